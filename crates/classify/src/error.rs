@@ -1,0 +1,30 @@
+/// Why a classifier could not be built or applied.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
+pub enum Error {
+    #[error("the gallery needs at least one row with at least one value")]
+    Empty,
+    #[error("the samples hold a value that is NaN, infinite or beyond 1e15")]
+    NotFinite,
+    #[error("{what} should be {expected}, but is {found}")]
+    Shape { what: &'static str, expected: usize, found: usize },
+    #[error("an SVM needs 2 to {most} classes, but there are {found}; nearest neighbour has no such limit", most = crate::Svm::MAX_CLASSES)]
+    Classes { found: usize },
+    #[error("the training samples do not vary, so nothing separates them")]
+    NoVariance,
+    #[error("{name} is {value}, but must be positive and finite")]
+    Parameter { name: &'static str, value: f64 },
+    #[error("the SVM solver failed: {0}")]
+    Solver(String),
+}
+
+impl Error {
+    pub(crate) fn check_shape(
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    ) -> Result<(), Self> {
+        if expected == found { Ok(()) } else { Err(Self::Shape { what, expected, found }) }
+    }
+}

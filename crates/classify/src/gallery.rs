@@ -1,0 +1,269 @@
+//! Stored rows and their distances to probes.
+
+use std::ops::Range;
+
+use kernels::{Measure, Panels, vectorized};
+use rayon::prelude::*;
+
+use crate::{Error, Rows};
+
+/// A distance between two rows.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase")]
+pub enum Metric {
+    /// Σ |a - b|
+    L1,
+    /// √ Σ (a - b)²
+    L2,
+    /// 1 - a·b / (|a| |b|), and 1 if either is zero.
+    Cos,
+    /// Σ (a - b)² / (|a| + |b|), for histograms.
+    Chi2,
+}
+
+impl Metric {
+    fn measure(self) -> Measure {
+        match self {
+            Self::L1 => Measure::AbsoluteDifference,
+            Self::L2 => Measure::SquaredDifference,
+            Self::Cos => Measure::Product,
+            Self::Chi2 => Measure::ChiSquare,
+        }
+    }
+}
+
+/// Rows to match probes against, held in single precision.
+#[derive(Clone, Debug)]
+pub struct Gallery {
+    pub(crate) panels: Panels,
+    pub(crate) inverse_lengths: Vec<f32>,
+    pub(crate) metric: Metric,
+}
+
+/// Row-major values that are known to be finite, with the reciprocal of each row's length.
+pub(crate) struct Checked {
+    pub values: Vec<f32>,
+    pub inverse_lengths: Vec<f32>,
+}
+
+impl Checked {
+    pub(crate) fn read(rows: &dyn Rows, range: Range<usize>) -> Result<Self, Error> {
+        let mut values = vec![0.0; range.len() * rows.width()];
+        let tasks = values.par_chunks_mut(rows.width()).zip(range).with_min_len(1024);
+        tasks.for_each_init(
+            || vec![0.0; rows.width()],
+            |wide, (narrow, row)| {
+                rows.read(row, 0, wide);
+                narrow.iter_mut().zip(&*wide).for_each(|(narrow, &wide)| *narrow = wide as f32);
+            },
+        );
+        Self::new(values, rows.width())
+    }
+
+    fn new(values: Vec<f32>, width: usize) -> Result<Self, Error> {
+        let rows = values.par_chunks_exact(width).with_min_len(1024);
+        let inverse_lengths: Vec<f32> = rows.map(inverse_length).collect();
+        match inverse_lengths.iter().any(|inverse| inverse.is_nan()) {
+            true => Err(Error::NotFinite),
+            false => Ok(Self { values, inverse_lengths }),
+        }
+    }
+}
+
+/// 0 for a zero row, and NaN for a row whose distances could overflow.
+fn inverse_length(row: &[f32]) -> f32 {
+    let mut sums = [0.0f64; 16];
+    vectorized(
+        #[inline(always)]
+        || {
+            let (whole, rest) = row.as_chunks::<16>();
+            let mut add = |values: &[f32]| {
+                sums.iter_mut()
+                    .zip(values)
+                    .for_each(|(sum, &value)| *sum += f64::from(value).powi(2));
+            };
+            whole.iter().for_each(|values| add(values));
+            add(rest);
+        },
+    );
+    match sums.iter().sum::<f64>().sqrt() {
+        ..1e-15 => 0.0,
+        length @ ..1e15 => (1.0 / length) as f32,
+        _ => f32::NAN,
+    }
+}
+
+impl Gallery {
+    /// A gallery of copies of `rows`.
+    pub fn new(rows: &dyn Rows, metric: Metric) -> Result<Self, Error> {
+        if rows.count() == 0 || rows.width() == 0 {
+            return Err(Error::Empty);
+        }
+        Ok(Self::of(Checked::read(rows, 0..rows.count())?, rows.width(), metric))
+    }
+
+    /// A gallery that takes over row-major `values`, without a second copy.
+    pub fn from_values(values: Vec<f32>, width: usize, metric: Metric) -> Result<Self, Error> {
+        if values.is_empty() || width == 0 {
+            return Err(Error::Empty);
+        }
+        Error::check_shape(
+            "the number of values",
+            values.len().next_multiple_of(width),
+            values.len(),
+        )?;
+        Ok(Self::of(Checked::new(values, width)?, width, metric))
+    }
+
+    fn of(rows: Checked, width: usize, metric: Metric) -> Self {
+        Self {
+            panels: Panels::new(rows.values, width),
+            inverse_lengths: rows.inverse_lengths,
+            metric,
+        }
+    }
+
+    /// The number of rows.
+    pub fn count(&self) -> usize {
+        self.panels.count()
+    }
+
+    /// The number of values in each row.
+    pub fn width(&self) -> usize {
+        self.panels.width()
+    }
+
+    /// The values of one row, or nothing past the last.
+    pub fn row(&self, index: usize) -> impl Iterator<Item = f32> + '_ {
+        (index < self.count()).then(|| self.panels.row(index)).into_iter().flatten()
+    }
+
+    /// Shows `visit` each probe's index and its distances to the whole gallery, holding only a
+    /// few probes' distances at a time. Consecutive probes share an accumulator made by `start`;
+    /// those are returned in order.
+    pub fn fold_distances<A: Send>(
+        &self,
+        probes: &dyn Rows,
+        start: impl Fn() -> A + Sync,
+        visit: impl Fn(&mut A, usize, &[f32]) + Sync,
+    ) -> Result<Vec<A>, Error> {
+        const TASKS: usize = 16;
+        const BATCH: usize = 48;
+        self.check_probes(probes)?;
+        let task = probes.count().div_ceil(TASKS).next_multiple_of(BATCH).max(BATCH);
+        let batch = if self.count() < 100_000 { BATCH } else { BATCH / 4 };
+        let tasks = (0..probes.count()).into_par_iter().step_by(task).map(|first| {
+            let (mut accumulator, mut distances) = (start(), Vec::new());
+            let end = probes.count().min(first + task);
+            for first in (first..end).step_by(batch) {
+                let queries = Checked::read(probes, first..end.min(first + batch))?;
+                distances.resize(queries.inverse_lengths.len() * self.count(), 0.0);
+                self.scan(
+                    &queries.values,
+                    &queries.inverse_lengths,
+                    0..self.count(),
+                    #[inline(always)]
+                    |query, row, found| {
+                        distances[query * self.count() + row..][..found.len()]
+                            .copy_from_slice(found)
+                    },
+                );
+                for (probe, distances) in (first..).zip(distances.chunks_exact(self.count())) {
+                    visit(&mut accumulator, probe, distances);
+                }
+            }
+            Ok(accumulator)
+        });
+        tasks.collect()
+    }
+
+    /// For each probe, its least distance to the rows that `rows_of` names for it, or infinity
+    /// if there are none.
+    pub fn least_distances<'a>(
+        &self,
+        probes: &dyn Rows,
+        rows_of: impl Fn(usize) -> &'a [usize] + Sync,
+    ) -> Result<Vec<f32>, Error> {
+        self.check_probes(probes)?;
+        let each = (0..probes.count()).into_par_iter().with_min_len(256).map(|probe| {
+            let query = Checked::read(probes, probe..probe + 1)?;
+            let mut least = f32::INFINITY;
+            let rows = rows_of(probe).iter().copied().filter(|&row| row < self.count());
+            self.scan_rows(&query.values, query.inverse_lengths[0], rows, |_, found| {
+                least = least.min(found)
+            });
+            Ok(least)
+        });
+        each.collect()
+    }
+
+    pub(crate) fn check_probes(&self, probes: &dyn Rows) -> Result<(), Error> {
+        Error::check_shape("the width of the probes", self.width(), probes.width())
+    }
+
+    /// Gives `sink` one query's distance to each of `rows`, which is quickest if they ascend.
+    pub(crate) fn scan_rows(
+        &self,
+        query: &[f32],
+        inverse_length: f32,
+        rows: impl Iterator<Item = usize>,
+        mut sink: impl FnMut(usize, f32),
+    ) {
+        let (mut held, mut distances) = (0..0, [0.0; Panels::ALIGNMENT]);
+        for row in rows {
+            if !held.contains(&row) {
+                held = self.panels.neighbourhood(row);
+                self.scan(query, &[inverse_length], held.clone(), |_, _, found| {
+                    distances[..found.len()].copy_from_slice(found);
+                });
+            }
+            sink(row, distances[row - held.start]);
+        }
+    }
+
+    /// `rows` in pieces that stay in the cache while all queries pass over them.
+    pub(crate) fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
+        let step = ((1 << 15) / self.width()).max(1).next_multiple_of(Panels::ALIGNMENT);
+        rows.clone().step_by(step).map(move |first| first..rows.end.min(first + step))
+    }
+
+    /// Gives `sink` a query's index, a row's index, and the distances to that row and those after.
+    #[inline(always)]
+    pub(crate) fn scan(
+        &self,
+        queries: &[f32],
+        inverse_lengths: &[f32],
+        rows: Range<usize>,
+        mut sink: impl FnMut(usize, usize, &[f32]),
+    ) {
+        let mut finished = [0.0; Panels::ALIGNMENT];
+        for piece in self.pieces(rows) {
+            self.panels.compare(
+                self.metric.measure(),
+                queries,
+                piece,
+                #[inline(always)]
+                |query, row, sums| {
+                    let distances = &mut finished[..sums.len()];
+                    let pairs = distances.iter_mut().zip(sums);
+                    match self.metric {
+                        Metric::L1 | Metric::Chi2 => pairs.for_each(|(out, &sum)| *out = sum),
+                        Metric::L2 => pairs.for_each(|(out, sum)| *out = sum.sqrt()),
+                        Metric::Cos => {
+                            let (own, others) = (
+                                inverse_lengths[query],
+                                &self.inverse_lengths[row..][..sums.len()],
+                            );
+                            pairs.zip(others).for_each(|((out, sum), other)| {
+                                *out = (1.0 - sum * own * other).max(0.0)
+                            });
+                        }
+                    }
+                    sink(query, row, distances);
+                },
+            );
+        }
+    }
+}

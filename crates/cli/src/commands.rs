@@ -1,0 +1,95 @@
+//! What each command calls and prints.
+
+mod experiments;
+mod recognition;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::CommandFactory;
+use experiment::{Output, PLANS, Plan, Results};
+use recognizer::{Model, Rates};
+
+use crate::args::{Cli, Command, RecipeFlags};
+use crate::terminal::{Bar, note, print, print_sheets};
+
+pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
+    if let Some(threads) = threads {
+        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+    }
+    match command {
+        Command::Reproduce { databases, out, keep } => {
+            let (folder, extras) = (databases.folder(), keep.extras(true)?);
+            note(&format!("databases are read from {}", folder.display()));
+            experiments::present(Some(&out), format, || {
+                Ok(experiment::reproduce(&folder, &extras, &Bar::new(true))?)
+            })?;
+        }
+        Command::Evaluate(comparison) => experiments::evaluate(&comparison, format)?,
+        Command::Study(comparison) => experiments::study(&comparison, format)?,
+        Command::Run { plan, databases, out, keep } => {
+            let (plan, extras) = (Plan::open(&plan)?, keep.extras(out.is_some())?);
+            experiments::present(out.as_deref(), format, || {
+                Ok(plan.run(&databases.folder(), &extras, &Bar::new(false))?)
+            })?;
+        }
+        Command::Plan { name } => {
+            PLANS.iter().filter(|plan| plan.0 == name).try_for_each(|plan| print(plan.1))?
+        }
+        Command::Report { results, out, no_faces } => {
+            let mut results = Results::load(&results)?;
+            if no_faces {
+                results.remove_faces();
+            }
+            experiments::present(out.as_deref(), format, || Ok(results))?;
+        }
+        Command::Locate { images, range } => recognition::locate(&images, &range, format)?,
+        Command::Prepare { data, out, recipe } => {
+            let dataset = data.open(&recipe)?;
+            dataset.remarks().iter().for_each(|remark| note(&format!("note: {remark}")));
+            experiment::write_prepared(
+                &dataset,
+                &recipe.grid,
+                Output::open(&out)?,
+                &Bar::new(false),
+            )?;
+            note(&format!(
+                "wrote {} faces; check them in {}",
+                dataset.samples().len(),
+                out.join("contact-sheet.png").display()
+            ));
+        }
+        Command::Train { data, out, force, false_accepts, verify_false_accepts, recipe } => {
+            let rates = Rates { identify: false_accepts, verify: verify_false_accepts };
+            recognition::train(&data, &recipe, rates, &out, force)?;
+        }
+        Command::Enroll { person, images, eyes } => recognition::enroll(&person, &images, &eyes)?,
+        Command::Remove(person) => {
+            Model::update(&person.model, |model| model.remove(&person.subject))?;
+            note(&format!("removed {}", person.subject));
+        }
+        Command::Identify { model, images, top, eyes } => {
+            recognition::identify(&model, &images, &eyes, top.get(), format)?
+        }
+        Command::Verify { person, image, eyes } => {
+            return Ok(ExitCode::from(u8::from(!recognition::verify(
+                &person, image, &eyes, format,
+            )?)));
+        }
+        Command::Inspect(data) if Model::is_model(&data.data) => {
+            print_sheets(&experiment::inspect_model(&recognition::load(&data.data)?), format)?;
+        }
+        Command::Inspect(data) => {
+            let dataset = data.open(&RecipeFlags::default())?;
+            let sheets = experiment::inspect_data(&dataset, &Bar::new(false))?;
+            dataset.notes.iter().for_each(|remark| note(&format!("note: {remark}")));
+            print_sheets(&sheets, format)?;
+        }
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "halfface", &mut script);
+            print(script)?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,53 @@
+//! The commands that give results and a report.
+
+use std::path::Path;
+
+use anyhow::{Result, bail, ensure};
+use experiment::{Job, Output, Results};
+
+use crate::args::{Comparison, Format};
+use crate::terminal::{Bar, note, print_results};
+
+/// Claims the output folder first, so that no long run ends on a folder that cannot be written.
+pub fn present(
+    out: Option<&Path>,
+    format: Format,
+    compute: impl FnOnce() -> Result<Results>,
+) -> Result<()> {
+    let output = out.map(Output::open).transpose()?;
+    let results = compute()?;
+    print_results(&results, format)?;
+    ensure!(!(results.runs.is_empty() && results.studies.is_empty()), "no data set could be run");
+    if let Some((output, out)) = output.zip(out) {
+        experiment::report::write(&results, output)?;
+        note(&format!("wrote {}", out.join("report.html").display()));
+    }
+    match results.not_run.iter().find(|skipped| skipped.failed) {
+        Some(faulty) => bail!("{} was not run: {}", faulty.dataset, faulty.reason),
+        None => Ok(()),
+    }
+}
+
+pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
+    let extras = comparison.keep.extras(comparison.out.is_some())?;
+    let job = Job::new(
+        "evaluate",
+        comparison.open()?,
+        comparison.designs(),
+        std::slice::from_ref(&comparison.recipe.grid),
+    )?;
+    present(comparison.out.as_deref(), format, || {
+        Ok(Results::of(job.run(&extras, &Bar::new(false))?))
+    })
+}
+
+pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
+    let (dataset, extras) = (comparison.open()?, comparison.keep.extras(comparison.out.is_some())?);
+    present(comparison.out.as_deref(), format, || {
+        let (bar, designs) = (Bar::new(false), comparison.designs());
+        let studies = designs.iter().map(|design| {
+            experiment::study(&dataset, design, &comparison.recipe.grid, &extras, &bar)
+        });
+        Ok(Results { studies: studies.collect::<Result<_, _>>()?, ..Results::of(Vec::new()) })
+    })
+}

@@ -1,0 +1,122 @@
+//! Results on standard output; notes and progress on standard error.
+
+use std::io::{self, ErrorKind, IsTerminal, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use experiment::report::Report;
+use experiment::{Progress, Results, Sheet, visible};
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::args::Format;
+
+pub fn note(text: &str) {
+    _ = writeln!(io::stderr(), "{}", visible(text));
+}
+
+/// A reader that has stopped, such as `head`, is no error.
+pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
+    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            anyhow::bail!("cannot write to standard output: {error}")
+        }
+        _ => Ok(()),
+    }
+}
+
+fn as_table(sheet: &Sheet) -> String {
+    let (mut table, mut lines) = (Table::new(), sheet.lines(visible));
+    table
+        .load_style(presets::ASCII_MARKDOWN)
+        .set_header(lines.next().unwrap_or_default())
+        .add_rows(lines);
+    let numbers = table.column_iter_mut().zip(sheet.numeric()).filter(|column| column.1);
+    numbers.for_each(|(column, _)| column.set_cell_alignment(CellAlignment::Right));
+    let parts = [visible(&sheet.title), table.to_string(), visible(&sheet.note)];
+    parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n")).collect()
+}
+
+pub fn print_sheet(sheet: &Sheet, format: Format) -> anyhow::Result<()> {
+    print(match format {
+        Format::Table => as_table(sheet),
+        Format::Csv => sheet.to_csv(),
+        Format::Json => format!("{:#}\n", sheet.to_json()),
+    })
+}
+
+/// Tables that have the same columns. As CSV or JSON they become one, with their titles as a column.
+pub fn print_sheets(sheets: &[Sheet], format: Format) -> anyhow::Result<()> {
+    match format {
+        Format::Table => print(sheets.iter().map(as_table).collect::<Vec<_>>().join("\n")),
+        _ => print_sheet(&Sheet::stacked(sheets), format),
+    }
+}
+
+pub fn print_results(results: &Results, format: Format) -> anyhow::Result<()> {
+    let mut said = std::collections::HashSet::new();
+    for (data, text) in results.notes().into_iter().filter(|found| said.insert(found.clone())) {
+        note(&format!("note: {data}: {text}"));
+    }
+    if format != Format::Table {
+        results.not_run.iter().for_each(|skipped| {
+            note(&format!("note: {} was not run: {}", skipped.dataset, skipped.reason))
+        });
+        return print_sheet(
+            &if results.runs.is_empty() { results.study_cells() } else { results.cells() },
+            format,
+        );
+    }
+    let (report, mut parts) = (Report::of(results, false), Vec::new());
+    for section in &report.sections {
+        parts.extend(section.tables.iter().map(as_table));
+        parts.push(
+            section.conclusions.iter().map(|line| format!("- {}\n", visible(line))).collect(),
+        );
+    }
+    parts.extend(report.overview.iter().map(as_table));
+    parts.retain(|part| !part.is_empty());
+    print(parts.join("\n"))
+}
+
+/// A bar on a terminal. Elsewhere a line for each stage if `verbose`, or nothing.
+pub struct Bar {
+    bar: ProgressBar,
+    lines: bool,
+    last: std::sync::Mutex<String>,
+}
+
+impl Bar {
+    pub fn new(verbose: bool) -> Self {
+        let style = ProgressStyle::with_template("{msg} [{bar:24}] {pos}/{len} {elapsed}");
+        let bar = ProgressBar::no_length().with_style(
+            style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "),
+        );
+        Self { bar, lines: verbose && !io::stderr().is_terminal(), last: Default::default() }
+    }
+}
+
+impl Progress for Bar {
+    fn start(&self, what: &str, steps: usize) {
+        let job = what.split(": ").next().unwrap_or(what);
+        if self.lines
+            && self
+                .last
+                .lock()
+                .is_ok_and(|mut last| std::mem::replace(&mut *last, job.into()) != job)
+        {
+            note(&format!("running {job}"));
+        }
+        self.bar.set_message(visible(what));
+        self.bar.set_length(steps as u64);
+        self.bar.set_position(0);
+    }
+
+    fn tick(&self) {
+        self.bar.inc(1);
+    }
+}
+
+impl Drop for Bar {
+    fn drop(&mut self) {
+        self.bar.finish_and_clear();
+    }
+}

@@ -1,0 +1,37 @@
+//! Thresholds from the distances of impostors.
+
+/// The distance below which a new impostor falls with a chance of at most `rate`: the k-th
+/// smallest of n, with k = floor(rate (n + 1)). Nothing if there are too few for k to be 1.
+pub fn threshold_for(mut impostors: Vec<f32>, rate: f64) -> Option<f32> {
+    let rank = ((rate * (impostors.len() + 1) as f64 + 1e-9) as usize).min(impostors.len());
+    Some(*impostors.select_nth_unstable_by(rank.checked_sub(1)?, f32::total_cmp).1)
+}
+
+/// How the threshold for identification must tighten as a gallery grows.
+///
+/// A stranger's nearest distance is the least of many, so its lower tail tends to a power law,
+/// P(d < t) ∝ gallery size x t^shape. Holding that chance fixed makes t ∝ size^(-1 / shape).
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct StrangerTail {
+    /// The threshold at the gallery size that was measured.
+    pub threshold: f32,
+    /// The exponent of the power law.
+    pub shape: f32,
+}
+
+impl StrangerTail {
+    /// From each stranger's distance to the nearest person. Nothing if there are too few for `rate`.
+    pub fn fit(nearest: &[f32], rate: f64) -> Option<Self> {
+        let threshold = threshold_for(nearest.to_vec(), rate)?;
+        // Hill's estimator, over the lower half.
+        let median = threshold_for(nearest.to_vec(), 0.5)?;
+        let lower: Vec<f32> =
+            nearest.iter().filter(|&&d| d > 0.0 && d < median).map(|d| (median / d).ln()).collect();
+        Some(Self { threshold, shape: (lower.len() as f32 / lower.iter().sum::<f32>()).max(1.0) })
+    }
+
+    /// The threshold for a gallery `growth` times as large. A smaller gallery does not loosen it.
+    pub fn at(&self, growth: f32) -> f32 {
+        self.threshold * growth.max(1.0).powf(-1.0 / self.shape)
+    }
+}

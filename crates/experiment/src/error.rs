@@ -1,0 +1,79 @@
+use std::path::{Path, PathBuf};
+
+/// Why an experiment could not be run or written.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each message explains its variant and fields")]
+pub enum Error {
+    #[error(transparent)]
+    Data(#[from] facedata::Error),
+    #[error(transparent)]
+    Recipe(#[from] recognizer::Error),
+    #[error("{path}, line {line}: {problem}")]
+    Plan { path: PathBuf, line: usize, problem: String },
+    #[error("{during}: {cause}")]
+    During { during: String, cause: Box<Error> },
+    #[error("{0}")]
+    Grid(String),
+    #[error("{what} would be {needed}, past the limit of {limit}; {remedy}")]
+    Limit { what: &'static str, needed: u64, limit: u64, remedy: &'static str },
+    #[error("cannot use {path}: {cause}")]
+    Io { path: PathBuf, cause: std::io::Error },
+    #[error(
+        "{0} is not a file that halfface wrote, or has been changed since; move it, or choose another --out"
+    )]
+    Foreign(PathBuf),
+    #[error("{path} cannot be read as results ({problem})")]
+    Results { path: PathBuf, problem: String },
+    #[error("a report could not be drawn: {0}")]
+    Drawing(String),
+}
+
+impl Error {
+    pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
+        move |cause| Self::Io { path: path.into(), cause }
+    }
+
+    pub(crate) fn drawing(cause: impl ToString) -> Self {
+        Self::Drawing(cause.to_string())
+    }
+
+    pub(crate) fn during(self, during: String) -> Self {
+        Self::During { during, cause: Box::new(self) }
+    }
+
+    pub(crate) fn check_limit(
+        what: &'static str,
+        needed: usize,
+        limit: usize,
+        remedy: &'static str,
+    ) -> Result<(), Self> {
+        if needed <= limit {
+            Ok(())
+        } else {
+            Err(Self::Limit { what, needed: needed as u64, limit: limit as u64, remedy })
+        }
+    }
+
+    /// The setting that the error is about, if it is about one.
+    pub(crate) fn key(&self) -> Option<&'static str> {
+        match self {
+            Self::Recipe(recognizer::Error::Setting { key, .. }) => Some(key),
+            Self::Data(facedata::Error::Split { .. }) => Some("split"),
+            Self::During { cause, .. } => cause.key(),
+            _ => None,
+        }
+    }
+}
+
+/// A file's bytes, unless there are more than `limit`.
+pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+    let mut bytes = Vec::new();
+    let file = std::fs::File::open(path).map_err(Error::io(path))?;
+    std::io::Read::read_to_end(&mut std::io::Read::take(file, limit + 1), &mut bytes)
+        .map_err(Error::io(path))?;
+    match bytes.len() as u64 <= limit {
+        true => Ok(bytes),
+        false => Err(facedata::Error::TooLarge { path: path.into(), limit, unit: "bytes" }.into()),
+    }
+}

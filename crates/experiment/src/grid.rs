@@ -1,0 +1,152 @@
+//! Lists of values for settings, and the recipes that they span.
+
+use std::collections::BTreeMap;
+
+use facedata::Kind;
+use recognizer::{Method, Recipe, SETTINGS, Setting, Settings};
+
+use crate::{Error, limits};
+
+/// What `weight = auto` chooses from. A tie goes to the first.
+const AUTO_WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
+
+/// Values for settings. Every combination is a recipe, except that the values of a tuned setting
+/// are candidates within each recipe.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Grid {
+    values: BTreeMap<&'static str, Vec<String>>,
+    tuned: Vec<&'static str>,
+}
+
+/// One recipe, or several of which each split chooses one.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Choice {
+    pub candidates: Vec<Recipe>,
+}
+
+impl Choice {
+    /// The settings, with `tuned` for each that the candidates differ in.
+    pub(crate) fn settings(&self) -> Settings {
+        let mut all = self.candidates.iter().map(Recipe::settings);
+        let mut shared = all.next().unwrap_or_default();
+        for (key, value) in all.flatten() {
+            if shared.get(&key) != Some(&value) {
+                shared.insert(key, "tuned".into());
+            }
+        }
+        shared
+    }
+}
+
+impl Grid {
+    /// Gives a setting its values, which are checked at once.
+    pub fn set<T: Into<String>>(
+        &mut self,
+        key: &str,
+        values: impl IntoIterator<Item = T>,
+    ) -> Result<(), Error> {
+        let setting = Setting::find(&key.to_lowercase().replace('_', "-"))?;
+        let values: Vec<String> = values.into_iter().map(T::into).collect();
+        if values.is_empty() {
+            return Err(Error::Grid(format!("{key} needs at least one value")));
+        }
+        let mut stated = values.iter().filter(|value| !is_auto_weight(setting.key, value));
+        stated.try_for_each(|value| setting.set(&mut Recipe::plain(Method::Pca), value))?;
+        self.values.insert(setting.key, values);
+        Ok(())
+    }
+
+    /// Has each split choose among this setting's values, by cross-validation on its training images.
+    pub fn tune(&mut self, key: &str) -> Result<(), Error> {
+        self.tuned.push(Setting::find(key)?.key);
+        Ok(())
+    }
+
+    /// Whether the setting has been given values.
+    pub(crate) fn has(&self, key: &str) -> bool {
+        self.values.contains_key(key)
+    }
+
+    /// This grid, with the settings of `other` in place of its own.
+    pub(crate) fn overridden(&self, other: &Self) -> Self {
+        let values = self.values.clone().into_iter().chain(other.values.clone()).collect();
+        Self { values, tuned: [self.tuned.as_slice(), &other.tuned].concat() }
+    }
+
+    /// The only recipe, for a command that takes no lists.
+    pub fn single(&self, kind: Kind) -> Result<Recipe, Error> {
+        match &self.choices(kind)?[..] {
+            [choice] if choice.candidates.len() == 1 => Ok(choice.candidates[0]),
+            _ => Err(Error::Grid("this command takes one value for each setting".into())),
+        }
+    }
+
+    /// The recipes, which may repeat where a method ignores a setting.
+    pub(crate) fn choices(&self, kind: Kind) -> Result<Vec<Choice>, Error> {
+        if let Some(key) = self
+            .tuned
+            .iter()
+            .find(|key| self.values.get(*key).is_none_or(|values| values.len() < 2))
+        {
+            return Err(Error::Grid(format!(
+                "{key} is to be tuned, so give it a list of values to choose from"
+            )));
+        }
+        let count =
+            self.values.values().fold(1usize, |count, values| count.saturating_mul(values.len()));
+        Error::check_limit("the grid's recipes", count, limits::RECIPES, "give fewer values")?;
+        let choice = |fixed: Settings| {
+            let mut candidates = Vec::new();
+            for settings in self.combinations(fixed, true) {
+                let is_auto =
+                    settings.get("weight").is_some_and(|weight| is_auto_weight("weight", weight));
+                let with_weight = |weight: &str| {
+                    settings.clone().into_iter().chain([("weight".into(), weight.into())]).collect()
+                };
+                for settings in if is_auto {
+                    AUTO_WEIGHTS.map(with_weight).into()
+                } else {
+                    vec![settings.clone()]
+                } {
+                    let recipe = Recipe::from_settings(&settings, kind)?;
+                    if !candidates.contains(&recipe) {
+                        candidates.push(recipe);
+                    }
+                }
+            }
+            Ok(Choice { candidates })
+        };
+        self.combinations(Settings::new(), false).into_iter().map(choice).collect()
+    }
+
+    /// `start` with each combination of the tuned settings, or of the others. The face varies
+    /// fastest, so that the faces of one method stand together.
+    fn combinations(&self, start: Settings, tuned: bool) -> Vec<Settings> {
+        let keys = SETTINGS[1..].iter().chain(&SETTINGS[..1]).map(|setting| setting.key);
+        let axes = keys
+            .filter(|key| self.tuned.contains(key) == tuned)
+            .filter_map(|key| Some((key, self.values.get(key)?)));
+        axes.fold(vec![start], |all, (key, values)| {
+            let with = |settings: &Settings, value: &String| {
+                settings.clone().into_iter().chain([(key.into(), value.clone())]).collect()
+            };
+            all.iter()
+                .flat_map(|settings| values.iter().map(|value| with(settings, value)))
+                .collect()
+        })
+    }
+
+    /// The settings that were given but that none of `choices` uses.
+    pub(crate) fn unused(&self, choices: &[Choice]) -> Vec<&'static str> {
+        let used: Vec<Settings> = choices.iter().map(Choice::settings).collect();
+        self.values
+            .keys()
+            .copied()
+            .filter(|key| !used.iter().any(|settings| settings.contains_key(*key)))
+            .collect()
+    }
+}
+
+fn is_auto_weight(key: &str, value: &str) -> bool {
+    key == "weight" && value.trim().eq_ignore_ascii_case("auto")
+}

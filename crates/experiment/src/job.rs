@@ -1,0 +1,429 @@
+//! A grid of recipes on one data set: checked first, then run.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+
+use facedata::{Dataset, Design, Split};
+use recognizer::stages::Table;
+use recognizer::{Center, Method, Preparation, Recipe};
+
+use crate::grid::Choice;
+use crate::run::{Fit, Request, cells, exports, run_trials, tuning};
+use crate::summary::label;
+use crate::{DataSummary, Error, Grid, Run, SampleSummary, limits, pictures};
+
+/// Hears how far a long job has come.
+pub trait Progress: Sync {
+    /// A stage of so many steps begins.
+    fn start(&self, what: &str, steps: usize);
+    /// One step is done.
+    fn tick(&self);
+}
+
+/// A [`Progress`] that does nothing.
+pub struct Quiet;
+
+impl Progress for Quiet {
+    fn start(&self, _: &str, _: usize) {}
+    fn tick(&self) {}
+}
+
+/// What a run keeps besides ranks.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Extras {
+    /// Pictures of faces, bases and wrong matches.
+    pub faces: bool,
+    /// Every probe's score for every person, in Bob's CSV form.
+    pub scores: bool,
+    /// The first split's codes, as `.npy`.
+    pub features: bool,
+}
+
+/// Recipes that are known to be possible on a data set under some designs.
+pub struct Job {
+    name: String,
+    pub(crate) dataset: Dataset,
+    designs: Vec<Design>,
+    choices: Vec<Choice>,
+    /// The distinct candidates of all choices.
+    recipes: Vec<Recipe>,
+    notes: Vec<String>,
+}
+
+impl Job {
+    /// Checks every recipe against every split, without decoding an image.
+    pub fn new(
+        name: &str,
+        dataset: Dataset,
+        designs: Vec<Design>,
+        grids: &[Grid],
+    ) -> Result<Self, Error> {
+        let mut job = Self::without_designs(name, dataset, grids)?;
+        for design in &designs {
+            job.check(&design.splits(&job.dataset, None)?)?;
+        }
+        job.designs = designs;
+        Ok(job)
+    }
+
+    fn without_designs(name: &str, dataset: Dataset, grids: &[Grid]) -> Result<Self, Error> {
+        let (mut choices, mut recipes, mut unused) = (Vec::new(), Vec::new(), BTreeSet::new());
+        for grid in grids {
+            let own = grid.choices(dataset.kind)?;
+            unused.extend(grid.unused(&own));
+            own.into_iter().for_each(|choice| _ = place_of(&mut choices, choice));
+            Error::check_limit(
+                "the grid's recipes",
+                choices.len(),
+                limits::RECIPES,
+                "give fewer values",
+            )?;
+        }
+        choices
+            .iter()
+            .flat_map(|choice| &choice.candidates)
+            .for_each(|&recipe| _ = place_of(&mut recipes, recipe));
+        unused.retain(|key| !recipes.iter().any(|recipe| recipe.settings().contains_key(*key)));
+        let eyeless = dataset.samples().iter().find(|sample| sample.landmarks.eyes.is_none());
+        if let Some(sample) = eyeless
+            .filter(|_| recipes.iter().any(|recipe| recipe.preparation.center == Center::Eyes))
+        {
+            return Err(recognizer::Error::NoEyes.about(&sample.name).into());
+        }
+        let mut notes = dataset.remarks();
+        notes.extend(
+            unused
+                .iter()
+                .map(|key| format!("No recipe here uses the setting {key}, so it had no effect.")),
+        );
+        Ok(Self { name: name.into(), dataset, designs: Vec::new(), choices, recipes, notes })
+    }
+
+    fn is_tuned(&self) -> bool {
+        self.choices.iter().any(|choice| choice.candidates.len() > 1)
+    }
+
+    fn check(&self, splits: &[Split]) -> Result<(), Error> {
+        let probes: usize =
+            splits.iter().flat_map(|split| &split.probes).map(|set| set.samples.len()).sum();
+        let remedy = "use fewer recipes or repeats";
+        Error::check_limit(
+            "the answers (recipes x probes)",
+            probes.saturating_mul(self.recipes.len()),
+            limits::ANSWERS,
+            remedy,
+        )?;
+        let counts = |samples: &[usize]| (samples.len(), self.people_in(samples).len());
+        let sizes: BTreeSet<_> =
+            splits.iter().map(|split| (counts(&split.train), counts(&split.gallery))).collect();
+        for (recipe, (train, gallery)) in
+            self.recipes.iter().flat_map(|recipe| sizes.iter().map(move |size| (recipe, size)))
+        {
+            let (images, people) =
+                if recipe.fitting.method == Method::Svm { gallery } else { train };
+            recipe
+                .fitting
+                .check_counts(images * (1 + usize::from(recipe.preparation.mirror)), *people)?;
+        }
+        Ok(())
+    }
+
+    fn people_in(&self, samples: &[usize]) -> BTreeSet<usize> {
+        samples.iter().map(|&sample| self.dataset.samples()[sample].person).collect()
+    }
+
+    /// Runs the grid, and gives one [`Run`] for each design.
+    pub fn run(&self, extras: &Extras, progress: &dyn Progress) -> Result<Vec<Run>, Error> {
+        let prepared = self.prepare(progress)?;
+        let mut all = Vec::new();
+        for design in &self.designs {
+            let splits = design.splits(&self.dataset, Some(&prepared.fingerprints))?;
+            let mut run =
+                self.run_splits(&prepared, &splits, design.seed, extras, true, progress)?;
+            run.protocol = design.name(&self.dataset);
+            run.files.push((
+                "splits.json".into(),
+                facedata::splits_to_json(&self.dataset, &splits).into_bytes(),
+            ));
+            all.push(run);
+        }
+        Ok(all)
+    }
+
+    pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Prepared, Error> {
+        let mut preparations = Vec::new();
+        self.recipes.iter().for_each(|recipe| _ = place_of(&mut preparations, recipe.preparation));
+        progress.start(
+            &format!("{} on {}: reading", self.name, self.dataset.name),
+            self.dataset.samples().len(),
+        );
+        let (tables, fingerprints) =
+            Table::prepare(&self.dataset, &preparations, &|| progress.tick())?;
+        Ok(Prepared { preparations, tables, fingerprints })
+    }
+
+    /// For each split, what each of `self.recipes` gave.
+    fn fit_all(
+        &self,
+        prepared: &Prepared,
+        requests: &[Request<'_>],
+        progress: &dyn Progress,
+    ) -> Result<Vec<Vec<Fit>>, Error> {
+        progress.start(
+            &format!("{} on {}: fitting", self.name, self.dataset.name),
+            requests.len() * self.recipes.len(),
+        );
+        let mut fits: Vec<Vec<(usize, Fit)>> = requests.iter().map(|_| Vec::new()).collect();
+        for (preparation, table) in prepared.preparations.iter().zip(&prepared.tables) {
+            let own = self
+                .recipes
+                .iter()
+                .enumerate()
+                .filter(|(_, recipe)| recipe.preparation == *preparation);
+            let (places, recipes): (Vec<usize>, Vec<Recipe>) = own.unzip();
+            for (all, found) in
+                fits.iter_mut().zip(run_trials(&self.dataset, table, &recipes, requests, progress)?)
+            {
+                all.extend(places.iter().copied().zip(found));
+            }
+        }
+        fits.iter_mut().for_each(|fits| fits.sort_by_key(|fit| fit.0));
+        Ok(fits.into_iter().map(|fits| fits.into_iter().map(|fit| fit.1).collect()).collect())
+    }
+
+    /// For each training set and each choice, the place in `self.recipes` of the candidate to use.
+    fn choose(
+        &self,
+        prepared: &Prepared,
+        trainings: &[&[usize]],
+        seed: u64,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Vec<usize>>, Error> {
+        let place =
+            |recipe: &Recipe| self.recipes.iter().position(|other| other == recipe).unwrap_or(0);
+        let candidates: Vec<Vec<usize>> = self
+            .choices
+            .iter()
+            .map(|choice| choice.candidates.iter().map(place).collect())
+            .collect();
+        let choose = |training: &&[usize]| {
+            let folds = if self.is_tuned() {
+                tuning::folds(&self.dataset, training, &prepared.fingerprints, seed)?
+            } else {
+                Vec::new()
+            };
+            let requests: Vec<_> = folds.iter().map(Request::ranks_only).collect();
+            let fits = if folds.is_empty() {
+                Vec::new()
+            } else {
+                self.fit_all(prepared, &requests, progress)?
+            };
+            Ok(candidates.iter().map(|places| tuning::best(places, &fits)).collect())
+        };
+        let chosen: Result<_, Error> = trainings.iter().map(choose).collect();
+        chosen.map_err(|error| {
+            error.during("while tuning on four fifths of the training images".into())
+        })
+    }
+
+    /// Runs given splits. Without `curves`, only ranks are measured.
+    pub(crate) fn run_splits(
+        &self,
+        prepared: &Prepared,
+        splits: &[Split],
+        seed: u64,
+        extras: &Extras,
+        curves: bool,
+        progress: &dyn Progress,
+    ) -> Result<Run, Error> {
+        let trainings: Vec<&[usize]> = splits.iter().map(|split| split.train.as_slice()).collect();
+        let chosen = self.choose(prepared, &trainings, seed, progress)?;
+        let probes = |splits: &[Split]| {
+            splits
+                .iter()
+                .flat_map(|split| &split.probes)
+                .map(|set| set.samples.len())
+                .sum::<usize>()
+        };
+        if extras.scores {
+            let needed =
+                probes(splits).saturating_mul(self.dataset.people().len() * self.recipes.len());
+            Error::check_limit(
+                "the exported scores",
+                needed,
+                limits::SCORES,
+                "export them from fewer recipes or repeats",
+            )?;
+        }
+        let mut requests = Vec::new();
+        for folds in splits.chunk_by(|a, b| a.repeat == b.repeat) {
+            let can_pool = probes(folds) * self.dataset.people().len() * self.recipes.len()
+                <= 5 * limits::SCORES;
+            let (curves, keep_scores) =
+                (curves && (folds.len() == 1 || can_pool), extras.scores || folds.len() > 1);
+            requests.extend(folds.iter().map(|split| Request {
+                curves,
+                keep_scores,
+                ..Request::ranks_only(split)
+            }));
+        }
+        if let Some(first) = requests.first_mut() {
+            (first.keep_directions, first.keep_codes) = (extras.faces, extras.features);
+        }
+        let mut run = Run {
+            experiment: self.name.clone(),
+            data: summarise(&self.dataset, &prepared.fingerprints),
+            protocol: String::new(),
+            seed,
+            notes: [self.notes.clone(), self.overlap(splits, &prepared.fingerprints)].concat(),
+            recipes: self.choices.iter().map(Choice::settings).collect(),
+            cells: Vec::new(),
+            strips: Vec::new(),
+            files: Vec::new(),
+        };
+        // Kept scores are large, so repeats that keep them run a few at a time.
+        let together =
+            if requests.iter().any(|request| request.keep_scores) { 1 } else { usize::MAX };
+        let repeats: Vec<usize> =
+            splits.chunk_by(|a, b| a.repeat == b.repeat).map(<[_]>::len).collect();
+        let mut first = 0;
+        for batch in repeats.chunks(together) {
+            let range = first..first + batch.iter().sum::<usize>();
+            let fits = self.fit_all(prepared, &requests[range.clone()], progress)?;
+            let picked = |at: usize| {
+                chosen[at]
+                    .iter()
+                    .map(|&place| (&self.recipes[place], &fits[at - range.start][place]))
+                    .collect::<Vec<_>>()
+            };
+            if first == 0 {
+                exports::add_features(&mut run, &picked(0))?;
+                if extras.faces {
+                    run.strips = pictures::bases(
+                        &self.dataset,
+                        prepared,
+                        &splits[0],
+                        &picked(0),
+                        &run.recipes,
+                    )?;
+                }
+            }
+            for &folds in batch {
+                let folds: Vec<_> =
+                    (first..first + folds).map(|at| (&splits[at], picked(at))).collect();
+                cells::add_repeat(&mut run, &folds, extras.scores);
+                first += folds.len();
+            }
+        }
+        if extras.faces {
+            let recipes: Vec<&Recipe> =
+                chosen[0].iter().map(|&place| &self.recipes[place]).collect();
+            run.strips.extend(pictures::mistakes(&self.dataset, &run, &splits[0], &recipes)?);
+        }
+        let unconverged: BTreeSet<usize> = run
+            .cells
+            .iter()
+            .filter(|cell| cell.converged == Some(false))
+            .map(|cell| cell.recipe)
+            .collect();
+        if !unconverged.is_empty() {
+            let names: Vec<String> =
+                unconverged.into_iter().map(|recipe| label(&run.recipes, recipe)).collect();
+            run.notes.push(format!(
+                "ICA stopped at its limit on iterations without converging for: {}.",
+                names.join("; ")
+            ));
+        }
+        Ok(run)
+    }
+
+    /// Notes on probes that are no fair test: copies of images that the method saw, and strangers.
+    fn overlap(&self, splits: &[Split], fingerprints: &[u64]) -> Vec<String> {
+        let (mut copies, mut strangers) = (BTreeSet::new(), BTreeSet::new());
+        for split in splits {
+            let seen: HashSet<u64> = split
+                .train
+                .iter()
+                .chain(&split.gallery)
+                .map(|&sample| fingerprints[sample])
+                .collect();
+            let known = self.people_in(&split.gallery);
+            for &probe in split.probes.iter().flat_map(|set| &set.samples) {
+                copies.extend(seen.contains(&fingerprints[probe]).then_some(probe));
+                strangers.extend(
+                    (!known.contains(&self.dataset.samples()[probe].person)).then_some(probe),
+                );
+            }
+        }
+        let note = |probes: BTreeSet<usize>, what: &str| {
+            let example = &self.dataset.samples()[*probes.first()?].name;
+            Some(format!("Probes that {what}: {} (such as {example}).", probes.len()))
+        };
+        let copies = note(copies, "are identical to a training or gallery image");
+        copies
+            .into_iter()
+            .chain(note(strangers, "show somebody outside the gallery, and so count in no rank"))
+            .collect()
+    }
+}
+
+/// A job's images, decoded and prepared.
+pub(crate) struct Prepared {
+    pub preparations: Vec<Preparation>,
+    pub tables: Vec<Table>,
+    pub fingerprints: Vec<u64>,
+}
+
+impl Prepared {
+    pub(crate) fn table(&self, preparation: &Preparation) -> &Table {
+        &self.tables[self.preparations.iter().position(|own| own == preparation).unwrap_or(0)]
+    }
+}
+
+/// The place of `item` in `list`, to which it is added if it is new.
+pub(crate) fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
+}
+
+fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary {
+    let mut numbers = HashMap::new();
+    let mut hash = xxhash_rust::xxh3::Xxh3::new();
+    for (sample, fingerprint) in dataset.samples().iter().zip(fingerprints) {
+        let next = numbers.len() as u64;
+        hash.update(
+            [*fingerprint, *numbers.entry(sample.person).or_insert(next)]
+                .map(u64::to_le_bytes)
+                .as_flattened(),
+        );
+    }
+    let samples = dataset.samples().iter().map(|sample| SampleSummary {
+        name: sample.name.clone(),
+        person: sample.person,
+        condition: sample.condition.clone(),
+        light_angle: sample.light_angle,
+    });
+    DataSummary {
+        name: dataset.name.clone(),
+        synthetic: dataset.synthetic,
+        fingerprint: format!("{:016x}", hash.digest()),
+        not_comparable: dataset.not_comparable.clone(),
+        people: dataset.people().to_vec(),
+        samples: samples.collect(),
+    }
+}
+
+/// The recipe to train a model with. Tuned settings are chosen on the training images of `dataset`.
+pub fn choose_recipe(
+    dataset: &Dataset,
+    grid: &Grid,
+    progress: &dyn Progress,
+) -> Result<Recipe, Error> {
+    let (dataset, training, _) = dataset.without_probes()?;
+    let job = Job::without_designs("train", dataset, std::slice::from_ref(grid))?;
+    if job.choices.len() > 1 || !job.is_tuned() {
+        return grid.single(job.dataset.kind);
+    }
+    Ok(job.recipes[job.choose(&job.prepare(progress)?, &[&training], 0, progress)?[0][0]])
+}

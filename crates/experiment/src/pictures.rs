@@ -1,0 +1,179 @@
+//! Small pictures of faces, bases and mistakes.
+
+use std::io::Cursor;
+
+use base64::Engine;
+use facedata::{Dataset, FloatImage, Kind, Picture, Split};
+use image::imageops::{FilterType, resize};
+use image::{DynamicImage, GrayImage, ImageFormat};
+use recognizer::stages::Table;
+use recognizer::{Face, Features, Light, Preparation, Recipe, Settings};
+
+use crate::job::{Prepared, place_of};
+use crate::run::Fit;
+use crate::summary::{best, label_by, varying};
+use crate::{Error, Run, Strip};
+
+const HEIGHT: u32 = 96;
+const MOST_BASES: usize = 12;
+const MOST_MISTAKES: usize = 8;
+
+pub(crate) fn encode(
+    image: impl Into<DynamicImage>,
+    format: ImageFormat,
+) -> Result<Vec<u8>, Error> {
+    let mut bytes = Cursor::new(Vec::new());
+    image.into().write_to(&mut bytes, format).map_err(Error::drawing)?;
+    Ok(bytes.into_inner())
+}
+
+/// An image `HEIGHT` high, with `range` (or else its own) stretched from black to white.
+pub(crate) fn thumbnail(image: &FloatImage, range: Option<(f32, f32)>) -> GrayImage {
+    let (least, most) = range.unwrap_or_else(|| {
+        image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)))
+    });
+    let mut grey = GrayImage::new(image.width(), image.height());
+    grey.iter_mut()
+        .zip(image.iter())
+        .for_each(|(out, value)| *out = (255.0 * (value - least) / (most - least)).round() as u8);
+    let width = (u64::from(image.width()) * u64::from(HEIGHT) / u64::from(image.height()))
+        .clamp(1, 4 * u64::from(HEIGHT));
+    resize(&grey, width as u32, HEIGHT, FilterType::Triangle)
+}
+
+/// Grey levels are shown as they are, and other values stretched.
+pub(crate) fn range_of(picture: &Picture) -> Option<(f32, f32)> {
+    matches!(picture, Picture::Bytes(_)).then_some((0.0, 255.0))
+}
+
+pub(crate) fn tile(
+    caption: impl Into<String>,
+    image: &FloatImage,
+    range: Option<(f32, f32)>,
+) -> Result<(String, String), Error> {
+    let png = encode(thumbnail(image, range), ImageFormat::Png)?;
+    Ok((caption.into(), base64::engine::general_purpose::STANDARD.encode(png)))
+}
+
+pub(crate) fn image_of(values: &[f64], (width, height): (usize, usize)) -> FloatImage {
+    FloatImage::from_fn(width as u32, height as u32, |x, y| {
+        [values[y as usize * width + x as usize] as f32].into()
+    })
+}
+
+/// Samples in a recipe's window, before its light is changed or its features are taken.
+pub(crate) fn aligned(
+    dataset: &Dataset,
+    samples: &[usize],
+    recipe: &Recipe,
+) -> Result<Table, Error> {
+    let preparation = Preparation {
+        light: Light::None,
+        features: Features::Pixels,
+        mirror: false,
+        ..recipe.preparation
+    };
+    Ok(Table::prepare(&dataset.subset(samples), &[preparation], &|| ())?.0.remove(0))
+}
+
+/// A face with its halves, and the mean face and first directions of each linear method.
+pub(crate) fn bases(
+    dataset: &Dataset,
+    prepared: &Prepared,
+    split: &Split,
+    fits: &[(&Recipe, &Fit)],
+    settings: &[Settings],
+) -> Result<Vec<Strip>, Error> {
+    let Some((first, _)) = fits.first().filter(|_| dataset.kind != Kind::Features) else {
+        return Ok(Vec::new());
+    };
+    let face = aligned(dataset, &split.train[..1], first)?.pictures()[0].clone();
+    let (range, face) = (range_of(&face), face.into_floats());
+    let views = [
+        ("full face", Face::Full),
+        ("average-half-face", Face::AverageHalf),
+        ("left half", Face::Left),
+        ("right half, mirrored", Face::Right),
+    ];
+    let pictures = views
+        .iter()
+        .map(|(caption, view)| tile(*caption, &view.of(&face), range))
+        .collect::<Result<_, _>>()?;
+    let title = dataset.samples()[split.train[0]].name.clone();
+    let mut strips = vec![Strip { group: "A face and its halves".into(), title, pictures }];
+
+    let keys: Vec<&str> =
+        varying(settings).into_iter().filter(|key| !["metric", "dims"].contains(key)).collect();
+    let mut shown = Vec::new();
+    for ((recipe, fit), settings) in
+        fits.iter().zip(settings).filter(|((_, fit), _)| !fit.directions.is_empty())
+    {
+        let (title, known) = (label_by(settings, &keys), shown.len());
+        if known == MOST_BASES || place_of(&mut shown, title.clone()) < known {
+            continue;
+        }
+        let table = prepared.table(&recipe.preparation);
+        let (view, size) = (table.view(recipe.face, &split.train)?, table.size(recipe.face));
+        let mut sum = vec![0.0; size.0 * size.1];
+        (0..split.train.len()).for_each(|row| {
+            sum.iter_mut().zip(view.row(row)).for_each(|(sum, value)| *sum += value)
+        });
+        let directions = (1..)
+            .zip(&fit.directions)
+            .map(|(number, values)| tile(format!("{number}"), &image_of(values, size), None));
+        let pictures = std::iter::once(tile("mean", &image_of(&sum, size), None))
+            .chain(directions)
+            .collect::<Result<_, _>>()?;
+        strips.push(Strip { group: "Mean faces and first directions".into(), title, pictures });
+    }
+    Ok(strips)
+}
+
+/// Wrong matches of the best recipe on the last probe set, spread over the first repeat's.
+pub(crate) fn mistakes(
+    dataset: &Dataset,
+    run: &Run,
+    split: &Split,
+    recipes: &[&Recipe],
+) -> Result<Vec<Strip>, Error> {
+    let sets = run.pooled();
+    let Some(pooled) =
+        sets.last().and_then(|set| best(&set.1)).filter(|_| dataset.kind != Kind::Features)
+    else {
+        return Ok(Vec::new());
+    };
+    let (answers, samples) = (&pooled.cells[0].answers, &run.data.samples);
+    let wrong: Vec<usize> =
+        (0..answers.probes.len()).filter(|&at| answers.rank_by_person[at] > 1).collect();
+    let strip = |&at: &usize| {
+        let (probe, nearest) = (answers.probes[at] as usize, answers.nearest[at] as usize);
+        let own = split
+            .gallery
+            .iter()
+            .find(|&&other| other != probe && samples[other].person == samples[probe].person);
+        let shown: Vec<usize> = [probe, nearest].into_iter().chain(own.copied()).collect();
+        let table = aligned(dataset, &shown, recipes[pooled.recipe])?;
+        let pictures =
+            ["probe", "taken for", "gallery"].iter().zip(shown).zip(table.pictures()).map(
+                |((role, sample), picture)| {
+                    tile(
+                        format!("{role}: {}", run.data.people[samples[sample].person]),
+                        &picture.clone().into_floats(),
+                        range_of(picture),
+                    )
+                },
+            );
+        let group = format!(
+            "Wrong matches of {} ({} of {})",
+            pooled.label,
+            wrong.len().div_ceil(wrong.len().div_ceil(MOST_MISTAKES)),
+            wrong.len()
+        );
+        Ok(Strip {
+            group,
+            title: samples[probe].name.clone(),
+            pictures: pictures.collect::<Result<_, _>>()?,
+        })
+    };
+    wrong.iter().step_by(wrong.len().div_ceil(MOST_MISTAKES).max(1)).map(strip).collect()
+}

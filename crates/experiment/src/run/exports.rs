@@ -1,0 +1,76 @@
+//! Scores and features in other tools' formats.
+
+use npyz::WriterBuilder;
+use recognizer::Recipe;
+use recognizer::stages::Codes;
+
+use super::{Fit, Outcome};
+use crate::summary::label;
+use crate::text::for_file_name;
+use crate::{Cell, Error, Run, Sheet};
+
+fn stem(run: &Run, recipe: usize) -> String {
+    format!("{}-{}", recipe + 1, for_file_name(&label(&run.recipes, recipe)))
+}
+
+/// Bob's CSV, in which a higher score is more alike: the negated distance to each person.
+pub(super) fn add_scores(run: &mut Run, cell: &Cell, outcomes: &[&Outcome]) {
+    let header = [
+        "probe_template_id",
+        "probe_subject_id",
+        "probe_key",
+        "bio_ref_subject_id",
+        "bio_ref_template_id",
+        "score",
+    ];
+    let mut sheet = Sheet::new("", header);
+    for (probe, person, distance) in outcomes.iter().flat_map(|outcome| outcome.scores()) {
+        let (probe, person) = (&run.data.samples[probe], &run.data.people[person]);
+        sheet.push(
+            [
+                &probe.name,
+                &run.data.people[probe.person],
+                &probe.name,
+                person,
+                person,
+                &(0.0 - distance).to_string(),
+            ]
+            .map(String::as_str),
+        );
+    }
+    let name = format!(
+        "scores/{}-{}-repeat{}.csv",
+        stem(run, cell.recipe),
+        for_file_name(&cell.probe_set),
+        cell.repeat
+    );
+    run.files.push((name, sheet.to_csv().into_bytes()));
+}
+
+/// A matrix for each recipe whose codes were kept, and beside it the image and person of each row.
+pub(crate) fn add_features(run: &mut Run, fits: &[(&Recipe, &Fit)]) -> Result<(), Error> {
+    for (recipe, (samples, codes)) in
+        fits.iter().enumerate().filter_map(|(at, fit)| Some((at, fit.1.codes.as_ref()?)))
+    {
+        let mut labels = Sheet::new("", ["image", "subject"]);
+        for sample in samples.iter().map(|&at| &run.data.samples[at]) {
+            labels.push([sample.name.as_str(), &run.data.people[sample.person]]);
+        }
+        let stem = stem(run, recipe);
+        run.files.push((format!("features/{stem}.npy"), npy(codes).map_err(Error::drawing)?));
+        run.files.push((format!("features/{stem}.labels.csv"), labels.to_csv().into_bytes()));
+    }
+    Ok(())
+}
+
+fn npy(codes: &Codes) -> std::io::Result<Vec<u8>> {
+    let (matrix, mut bytes) = (codes.matrix(), Vec::new());
+    let shape = [matrix.nrows() as u64, matrix.ncols() as u64];
+    let mut writer = npyz::WriteOptions::<f32>::new()
+        .default_dtype()
+        .shape(&shape)
+        .writer(&mut bytes)
+        .begin_nd()?;
+    writer.extend(matrix.row_iter().flat_map(|row| row.iter().copied()))?;
+    writer.finish().map(|()| bytes)
+}

@@ -1,0 +1,138 @@
+//! A table, and its forms as text.
+
+use serde_json::Value;
+
+use crate::text::{for_csv, for_latex, for_markdown};
+
+/// A table of texts, numbers and truth values.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Sheet {
+    /// What it shows.
+    pub title: String,
+    /// The columns' names.
+    pub header: Vec<String>,
+    /// The cells; null is empty.
+    pub rows: Vec<Vec<Value>>,
+    /// How to read it.
+    pub note: String,
+}
+
+impl Sheet {
+    /// A table with no rows yet.
+    pub fn new<T: Into<String>>(
+        title: impl Into<String>,
+        header: impl IntoIterator<Item = T>,
+    ) -> Self {
+        Self {
+            title: title.into(),
+            header: header.into_iter().map(T::into).collect(),
+            ..Self::default()
+        }
+    }
+
+    /// Tables that have the same columns as one, with a first column for their titles.
+    pub fn stacked(sheets: &[Self]) -> Self {
+        let columns =
+            sheets.first().into_iter().flat_map(|sheet| sheet.header.iter().map(String::as_str));
+        let mut all = Self::new("", std::iter::once("section").chain(columns));
+        for (sheet, row) in
+            sheets.iter().flat_map(|sheet| sheet.rows.iter().map(move |row| (sheet, row)))
+        {
+            all.push(std::iter::once(sheet.title.as_str().into()).chain(row.iter().cloned()));
+        }
+        all
+    }
+
+    /// Adds a row.
+    pub fn push<T: Into<Value>>(&mut self, row: impl IntoIterator<Item = T>) {
+        self.rows.push(row.into_iter().map(T::into).collect());
+    }
+
+    /// A cell for a single-precision number, with no more digits than it has. It is empty unless finite.
+    pub fn number(value: f32) -> Value {
+        value.to_string().parse::<f64>().ok().into()
+    }
+
+    pub(crate) fn noted(self, note: impl Into<String>) -> Self {
+        Self { note: note.into(), ..self }
+    }
+
+    /// The same table without the columns that hold nothing.
+    pub(crate) fn trimmed(mut self) -> Self {
+        for column in (0..self.header.len()).rev() {
+            if self.rows.iter().all(|row| text(&row[column]).is_empty()) {
+                self.header.remove(column);
+                self.rows.iter_mut().for_each(|row| _ = row.remove(column));
+            }
+        }
+        self
+    }
+
+    /// The header and then each row, with `escape` applied to each cell.
+    pub fn lines(&self, escape: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
+        let rows =
+            self.rows.iter().map(move |row| row.iter().map(|cell| escape(&text(cell))).collect());
+        std::iter::once(self.header.iter().map(|name| escape(name)).collect()).chain(rows)
+    }
+
+    /// For each column, whether its cells all start as numbers do, and so align to the right.
+    pub fn numeric(&self) -> Vec<bool> {
+        let is_number = |cell: &Value| {
+            text(cell).chars().all(|c| c.is_ascii_digit() || "+-.<%/ to".contains(c))
+        };
+        (0..self.header.len())
+            .map(|column| self.rows.iter().filter_map(|row| row.get(column)).all(is_number))
+            .collect()
+    }
+
+    /// CSV, in which no cell can run as a formula.
+    pub fn to_csv(&self) -> String {
+        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        // Writing to memory cannot fail.
+        self.lines(for_csv).for_each(|line| _ = writer.write_record(line));
+        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+    }
+
+    /// An array with an object for each row.
+    pub fn to_json(&self) -> Value {
+        self.rows
+            .iter()
+            .map(|row| self.header.iter().cloned().zip(row.iter().cloned()).collect::<Value>())
+            .collect()
+    }
+
+    /// A Markdown table.
+    pub fn to_markdown(&self) -> String {
+        let mut lines: Vec<_> = self.lines(for_markdown).collect();
+        lines.insert(
+            1,
+            self.numeric().iter().map(|&right| if right { "--:" } else { ":--" }.into()).collect(),
+        );
+        let table: String =
+            lines.iter().map(|line| format!("| {} |\n", line.join(" | "))).collect();
+        format!("**{}**\n\n{table}\n{}\n", for_markdown(&self.title), for_markdown(&self.note))
+    }
+
+    /// A LaTeX table that needs the `booktabs` package.
+    pub fn to_latex(&self) -> String {
+        let mut lines: Vec<_> =
+            self.lines(for_latex).map(|line| format!("{} \\\\", line.join(" & "))).collect();
+        lines.insert(1, r"\midrule".into());
+        let columns: String =
+            self.numeric().iter().map(|&right| if right { 'r' } else { 'l' }).collect();
+        let caption = for_latex(format!("{}. {}", self.title, self.note).trim_end());
+        format!(
+            "\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\n\
+             \\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n",
+            lines.join("\n")
+        )
+    }
+}
+
+fn text(cell: &Value) -> std::borrow::Cow<'_, str> {
+    match cell {
+        Value::Null => "".into(),
+        Value::String(text) => text.into(),
+        other => other.to_string().into(),
+    }
+}

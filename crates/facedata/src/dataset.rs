@@ -1,0 +1,315 @@
+//! A list of samples, and who and what each one is.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::some_of;
+use crate::{Error, Picture, Protocol, RangeFormat, Synthetic};
+
+/// What a data set's values are.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Kind {
+    /// Photographs.
+    Photographs,
+    /// Depth maps.
+    Range(RangeFormat),
+    /// Vectors with no known layout, each held as an image one row high.
+    Features,
+}
+
+impl Kind {
+    /// Reads an image file of this kind.
+    pub fn open(&self, path: &Path) -> Result<Picture, Error> {
+        match self {
+            Self::Range(format) => Picture::open_range(path, format),
+            _ => Picture::open(path),
+        }
+    }
+}
+
+/// Points on a face as `[x, y]`, with (0, 0) the centre of the top left pixel.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Landmarks {
+    /// The two eyes, in either order.
+    pub eyes: Option<[[f32; 2]; 2]>,
+    /// The tip of the nose.
+    pub nose: Option<[f32; 2]>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Source {
+    File(PathBuf),
+    Memory(Arc<Picture>),
+    Synthetic(Synthetic, usize, usize),
+}
+
+/// One image or feature vector.
+#[derive(Clone, Debug)]
+pub struct Sample {
+    /// Unique in its data set: usually the path from the data's folder.
+    pub name: String,
+    /// An index into [`Dataset::people`].
+    pub person: usize,
+    /// A tag such as the expression or the light.
+    pub condition: Option<String>,
+    /// The angle between the light and the camera's axis, in degrees.
+    pub light_angle: Option<f32>,
+    /// Its parts in the data's own protocol: `train`, `gallery`, `probe` or `probe:NAME`.
+    pub roles: Vec<String>,
+    /// The points that came with the data.
+    pub landmarks: Landmarks,
+    pub(crate) source: Source,
+}
+
+impl Sample {
+    pub(crate) fn new(name: impl Into<String>, source: Source) -> Self {
+        let (name, landmarks) = (name.into(), Landmarks::default());
+        Self {
+            name,
+            person: 0,
+            condition: None,
+            light_angle: None,
+            roles: Vec::new(),
+            landmarks,
+            source,
+        }
+    }
+
+    /// The file, if the sample has one of its own.
+    pub fn path(&self) -> Option<&Path> {
+        if let Source::File(path) = &self.source { Some(path) } else { None }
+    }
+}
+
+/// Samples with their people. Nothing is decoded until [`Dataset::load`].
+#[derive(Clone, Debug)]
+pub struct Dataset {
+    /// The name in results: a database's short name, or the folder's or the list's.
+    pub name: String,
+    /// What the values are.
+    pub kind: Kind,
+    /// Whether the faces were generated.
+    pub synthetic: bool,
+    /// Which release of a database this is, where there are several.
+    pub release: Option<&'static str>,
+    /// What a reader of the results should know about these data.
+    pub notes: Vec<String>,
+    /// Why results on this copy cannot stand beside the published ones, if they cannot.
+    pub not_comparable: Option<String>,
+    /// The files that were not taken as samples.
+    pub passed_over: Vec<String>,
+    pub(crate) protocols: Vec<(&'static str, Protocol)>,
+    /// What results call the protocol that the roles make.
+    pub(crate) roles_name: &'static str,
+    pub(crate) samples: Vec<Sample>,
+    people: Vec<String>,
+}
+
+impl Dataset {
+    /// A data set of pictures in memory, each with its person's name.
+    pub fn from_pictures(
+        name: &str,
+        kind: Kind,
+        pictures: impl IntoIterator<Item = (String, Picture)>,
+    ) -> Result<Self, Error> {
+        let sample = |(row, (person, picture)): (usize, _)| {
+            (person, Sample::new(format!("row {}", row + 1), Source::Memory(Arc::new(picture))))
+        };
+        let samples = pictures.into_iter().enumerate().map(sample).collect();
+        Ok(Self { kind, ..Self::checked(Path::new(name), name, samples)? })
+    }
+
+    /// Numbers the people in natural order.
+    pub(crate) fn new(name: &str, named: Vec<(String, Sample)>) -> Self {
+        let mut people: Vec<String> = named.iter().map(|(person, _)| person.clone()).collect();
+        people.dedup();
+        people.sort_by(|a, b| natural_order(a, b));
+        people.dedup();
+        let numbers: HashMap<&String, usize> = people.iter().zip(0..).collect();
+        let samples =
+            named.into_iter().map(|(person, sample)| Sample { person: numbers[&person], ..sample });
+        Self {
+            name: name.into(),
+            kind: Kind::Photographs,
+            synthetic: false,
+            release: None,
+            notes: Vec::new(),
+            not_comparable: None,
+            passed_over: Vec::new(),
+            protocols: Vec::new(),
+            roles_name: "roles",
+            samples: samples.collect(),
+            people,
+        }
+    }
+
+    /// As [`Dataset::new`], for names that a user wrote.
+    pub(crate) fn checked(
+        path: &Path,
+        name: &str,
+        named: Vec<(String, Sample)>,
+    ) -> Result<Self, Error> {
+        if named.is_empty() {
+            return Err(Error::content(path, "it holds no samples"));
+        }
+        let dataset = Self::new(name, named);
+        let mut seen = HashMap::new();
+        for person in &dataset.people {
+            if let Some(other) = seen.insert(person.to_lowercase(), person) {
+                let problem = format!(
+                    "the people `{other}` and `{person}` differ only in letter case; spell them alike if \
+                     they are one person, or rename one"
+                );
+                return Err(Error::content(path, problem));
+            }
+        }
+        Ok(dataset)
+    }
+
+    /// The samples, in the data's own order.
+    pub fn samples(&self) -> &[Sample] {
+        &self.samples
+    }
+
+    /// The people's names, in natural order.
+    pub fn people(&self) -> &[String] {
+        &self.people
+    }
+
+    /// Each person's samples, in order.
+    pub fn by_person(&self) -> Vec<Vec<usize>> {
+        let mut groups = vec![Vec::new(); self.people.len()];
+        self.samples
+            .iter()
+            .enumerate()
+            .for_each(|(index, sample)| groups[sample.person].push(index));
+        groups
+    }
+
+    /// The distinct conditions, in order of first appearance.
+    pub fn conditions(&self) -> Vec<&str> {
+        let mut seen = std::collections::HashSet::new();
+        self.samples
+            .iter()
+            .filter_map(|sample| sample.condition.as_deref())
+            .filter(|c| seen.insert(*c))
+            .collect()
+    }
+
+    /// Decodes one sample.
+    pub fn load(&self, index: usize) -> Result<Picture, Error> {
+        let missing = || Error::content(Path::new(&self.name), format!("it has no sample {index}"));
+        match &self.samples.get(index).ok_or_else(missing)?.source {
+            Source::File(path) => self.kind.open(path),
+            Source::Memory(picture) => Ok(Picture::clone(picture)),
+            Source::Synthetic(generator, person, shot) => Ok(match self.kind {
+                Kind::Range(_) => Picture::Floats(generator.range_image(*person, *shot).0),
+                _ => Picture::Bytes(generator.photograph(*person, *shot).0),
+            }),
+        }
+    }
+
+    /// The same data set with only these samples, in this order.
+    pub fn subset(&self, indices: &[usize]) -> Self {
+        let kept = indices.iter().filter_map(|&index| self.samples.get(index).cloned());
+        let Self { samples, people, .. } = Self::new(
+            "",
+            kept.map(|sample| (self.people[sample.person].clone(), sample)).collect(),
+        );
+        Self { samples, people, ..self.clone() }
+    }
+
+    /// The samples that are not only probes, with the indices among them of the training images
+    /// and of the gallery. Data without roles are all of both, and either role stands in for a
+    /// missing other.
+    pub fn without_probes(&self) -> Result<(Self, Vec<usize>, Vec<usize>), Error> {
+        let has_roles = self.samples.iter().any(|sample| !sample.roles.is_empty());
+        let is_kept = |&at: &usize| {
+            !has_roles || self.samples[at].roles.iter().any(|role| !role.starts_with("probe"))
+        };
+        let kept = self.subset(&(0..self.samples.len()).filter(is_kept).collect::<Vec<_>>());
+        let all: Vec<usize> = (0..kept.samples.len()).collect();
+        let (train, gallery) =
+            if has_roles { kept.train_and_gallery() } else { (all.clone(), all) };
+        match train.is_empty() {
+            true => {
+                Err(Error::content(Path::new(&self.name), "no image has the role train or gallery"))
+            }
+            false => Ok((kept, train, gallery)),
+        }
+    }
+
+    pub(crate) fn train_and_gallery(&self) -> (Vec<usize>, Vec<usize>) {
+        let with = |role: &str| {
+            (0..self.samples.len())
+                .filter(|&at| self.samples[at].roles.iter().any(|own| own == role))
+                .collect()
+        };
+        match (with("train"), with("gallery")) {
+            (train, gallery) if Vec::is_empty(&train) => (Vec::clone(&gallery), gallery),
+            (train, gallery) if gallery.is_empty() => (train.clone(), train),
+            both => both,
+        }
+    }
+
+    /// One data set in which all of these samples are the gallery, and all of `probes` are probes.
+    /// People are matched by name.
+    pub fn with_probes(self, probes: Self) -> Result<Self, Error> {
+        let place = PathBuf::from(&probes.name);
+        if std::mem::discriminant(&self.kind) != std::mem::discriminant(&probes.kind) {
+            return Err(Error::content(
+                &place,
+                "the probes are another kind of data than the gallery",
+            ));
+        }
+        let mut named = Vec::new();
+        for (dataset, role) in [(&self, "gallery"), (&probes, "probe")] {
+            named.extend(dataset.samples.iter().map(|sample| {
+                let (name, roles) = (format!("{role}/{}", sample.name), vec![role.into()]);
+                (dataset.people[sample.person].clone(), Sample { name, roles, ..sample.clone() })
+            }));
+        }
+        let joined = Self::checked(&place, &self.name, named)?;
+        if joined.people.len() == self.people.len() + probes.people.len() {
+            let (theirs, ours) = (some_of(&probes.people), some_of(&self.people));
+            let problem = format!(
+                "none of its people ({theirs}) is in the gallery ({ours}); name them alike"
+            );
+            return Err(Error::content(&place, problem));
+        }
+        Ok(Self {
+            kind: self.kind,
+            synthetic: self.synthetic || probes.synthetic,
+            notes: [self.notes, probes.notes].concat(),
+            passed_over: [self.passed_over, probes.passed_over].concat(),
+            roles_name: "given",
+            ..joined
+        })
+    }
+
+    /// The notes, and one more on the files that were passed over.
+    pub fn remarks(&self) -> Vec<String> {
+        let passed = (!self.passed_over.is_empty())
+            .then(|| format!("Passed over as not samples: {}.", some_of(&self.passed_over)));
+        self.notes.iter().cloned().chain(passed).collect()
+    }
+}
+
+/// 1, 2, 10, with the plain order between names that are equal in that sense.
+pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
+    fn runs(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
+        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
+            let zeros = run[..run.len() - 1].iter().take_while(|&&byte| byte == b'0').count();
+            // Numbers sort among other characters as the digit 0 does, and then by length.
+            match run[0].is_ascii_digit() {
+                true => (usize::from(b'0') << 16 | (run.len() - zeros).min(0xffff), &run[zeros..]),
+                false => (usize::from(run[0].to_ascii_lowercase()) << 16, &run[..0]),
+            }
+        })
+    }
+    runs(a).cmp(runs(b)).then_with(|| a.cmp(b))
+}

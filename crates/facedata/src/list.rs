@@ -1,0 +1,112 @@
+//! Lists of images: tables with a header, and OpenCV's `path;label` lines.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use crate::dataset::Source;
+use crate::decode::without_image_extension;
+use crate::landmarks::Columns;
+use crate::sheet::{Row, Sheet};
+use crate::{Dataset, Error, Sample};
+
+pub(crate) const PATH: &[&str] = &["path", "filepath", "imagepath", "file", "filename", "image"];
+pub(crate) const SUBJECT: &[&str] =
+    &["subject", "subjectid", "person", "identity", "label", "class"];
+pub(crate) const ROLE: &[&str] = &["role"];
+
+pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
+    let sheet = Sheet::open(path)?;
+    let folder = path.parent().unwrap_or(Path::new(""));
+    let locate = |cell: &str| folder.join(cell.replace('\\', "/"));
+    let (header, rows) = header_and_rows(&sheet, locate)?;
+    let column = |names| sheet.column(&header, names);
+    let (paths, subjects, roles) = (column(PATH)?, column(SUBJECT)?, column(ROLE)?);
+    let (conditions, landmarks) = (column(&["condition"])?, Columns::find(&sheet, &header)?);
+
+    let mut named: Vec<(String, Sample)> = Vec::new();
+    let mut listed: HashMap<PathBuf, (usize, usize)> = HashMap::new();
+    let mut spellings: HashMap<String, String> = HashMap::new();
+    for row in rows.iter().filter(|row| row.cells != header.cells && !is_comment(row)) {
+        if row.cells.len() > header.cells.len() {
+            let problem = format!(
+                "it has more than {} cells; put quotes around a cell that holds the separator",
+                header.cells.len()
+            );
+            return Err(sheet.error(row, problem));
+        }
+        let needed = |column, what| {
+            row.cell(column).ok_or_else(|| {
+                sheet.error(row, format!("it has no {what}; add one, or remove the line"))
+            })
+        };
+        let (written, person) = (needed(paths, "path")?, needed(subjects, "subject")?);
+        let file = locate(written);
+        if !file.is_file() {
+            return Err(sheet.error(
+                row,
+                format!("there is no file {}; paths are relative to the list", file.display()),
+            ));
+        }
+        let (index, line) = *listed.entry(file.clone()).or_insert((named.len(), row.line));
+        if index == named.len() {
+            let condition = row
+                .cell(conditions)
+                .map(|cell| spellings.entry(cell.to_lowercase()).or_insert(cell.into()).clone());
+            let sample = Sample::new(written.replace('\\', "/"), Source::File(file));
+            named.push((
+                person.into(),
+                Sample { condition, landmarks: landmarks.read(&sheet, row)?, ..sample },
+            ));
+        } else if named[index].0 != person {
+            return Err(sheet.error(
+                row,
+                format!("line {line} gives the same image to `{}`; remove one", named[index].0),
+            ));
+        }
+        if roles.is_some() {
+            named[index].1.roles.push(role(&sheet, row, needed(roles, "role")?)?);
+        }
+    }
+    Dataset::checked(path, name, named)
+}
+
+fn is_comment(row: &Row) -> bool {
+    row.cells[0].starts_with('#')
+        && !without_image_extension(&row.cells[0]).1
+        && row.cells.len() == 1
+}
+
+/// A list without a header gets the one that OpenCV's lists imply.
+fn header_and_rows(
+    sheet: &Sheet,
+    locate: impl Fn(&str) -> PathBuf,
+) -> Result<(Row, Vec<Row>), Error> {
+    if let Some(mut rows) =
+        sheet.table(|row| row.has(PATH) && row.has(SUBJECT) && row.cells.len() > 1)?
+    {
+        return Ok((rows.remove(0), rows));
+    }
+    let names_an_image = |cell: &str| without_image_extension(cell).1 || locate(cell).is_file();
+    match sheet.table(|row| row.cells.len() <= 2 && names_an_image(&row.cells[0]))? {
+        Some(rows) => Ok((Row { line: 0, cells: vec!["path".into(), "subject".into()] }, rows)),
+        None => Err(Error::content(
+            &sheet.path,
+            "a list needs a header with the columns path and subject, or lines of the form path;label",
+        )),
+    }
+}
+
+/// A role in its one spelling.
+pub(crate) fn role(sheet: &Sheet, row: &Row, cell: &str) -> Result<String, Error> {
+    let role = cell.to_lowercase();
+    match role.as_str() {
+        "train" | "training" => Ok("train".into()),
+        "probe" | "test" => Ok("probe".into()),
+        "gallery" => Ok(role),
+        _ if role.strip_prefix("probe:").is_some_and(|set| !set.is_empty()) => Ok(role),
+        _ => Err(sheet.error(
+            row,
+            format!("the role `{cell}` should be train, gallery, probe or probe:NAME"),
+        )),
+    }
+}

@@ -1,0 +1,139 @@
+//! Grey images and range images in memory.
+
+use std::path::Path;
+
+use image::{GrayImage, ImageBuffer, Luma};
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+use crate::Error;
+use crate::decode::{Levels, decode};
+
+/// A single-channel image of `f32`.
+pub type FloatImage = ImageBuffer<Luma<f32>, Vec<f32>>;
+
+/// One sample's values.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Picture {
+    /// Grey levels that fit 8 bits.
+    Bytes(GrayImage),
+    /// Finer grey levels on the same scale of 0 to 255, features, or depth. Depth is in
+    /// millimetres, larger is nearer, and NaN means no data.
+    Floats(FloatImage),
+}
+
+/// How a range image's numbers map to millimetres.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RangeFormat {
+    /// The width of a pixel.
+    pub pixel_mm: f32,
+    /// The depth of one level; negative if smaller values are nearer. Without it, integer levels
+    /// are 0.32 mm and floats are millimetres.
+    pub level_mm: Option<f32>,
+    /// The value that marks a pixel with no data, as NaN also does.
+    pub no_data: f32,
+}
+
+impl RangeFormat {
+    const TEXAS_MM: f32 = 0.32;
+}
+
+impl Default for RangeFormat {
+    /// The Texas 3DFRD's format.
+    fn default() -> Self {
+        Self { pixel_mm: Self::TEXAS_MM, level_mm: None, no_data: 0.0 }
+    }
+}
+
+impl Picture {
+    /// Reads a photograph, whatever its file is called. It comes upright by its EXIF orientation,
+    /// and grey by Rec. 601.
+    pub fn open(path: &Path) -> Result<Self, Error> {
+        let (width, height, levels) = decode(path, false)?;
+        let picture = match levels {
+            Levels::Eight(levels) => GrayImage::from_raw(width, height, levels).map(Self::Bytes),
+            Levels::Sixteen(levels) => Self::from_values(
+                width,
+                height,
+                levels.iter().map(|&v| f32::from(v) / 257.0).collect(),
+            ),
+            Levels::Float(levels) if levels.iter().all(|level| level.abs() < 1e9) => {
+                Self::from_values(width, height, levels)
+            }
+            Levels::Float(_) => {
+                return Err(Error::content(
+                    path,
+                    "it holds NaN or huge values; if it is a range image, pass --range",
+                ));
+            }
+        };
+        picture.ok_or_else(|| Error::image(path, "it has too few pixels"))
+    }
+
+    /// Reads a range image, with every bit of its levels.
+    pub fn open_range(path: &Path, format: &RangeFormat) -> Result<Self, Error> {
+        let (width, height, levels) = decode(path, true)?;
+        let unit = if matches!(levels, Levels::Float(_)) { 1.0 } else { RangeFormat::TEXAS_MM };
+        let unit = format.level_mm.unwrap_or(unit);
+        let depth = |level: f32| match level != format.no_data && level.abs() < 1e9 {
+            true => level * unit,
+            false => f32::NAN,
+        };
+        let depths = match levels {
+            Levels::Eight(levels) => levels.iter().map(|&level| depth(level.into())).collect(),
+            Levels::Sixteen(levels) => levels.iter().map(|&level| depth(level.into())).collect(),
+            Levels::Float(levels) => levels.into_iter().map(depth).collect(),
+        };
+        let image = FloatImage::from_raw(width, height, depths);
+        image.map(Self::Floats).ok_or_else(|| Error::image(path, "it has too few pixels"))
+    }
+
+    /// Bytes if that loses nothing, else floats.
+    pub(crate) fn from_values(width: u32, height: u32, values: Vec<f32>) -> Option<Self> {
+        match values.iter().all(|&value| f32::from(value as u8) == value) {
+            true => GrayImage::from_raw(width, height, values.iter().map(|&v| v as u8).collect())
+                .map(Self::Bytes),
+            false => FloatImage::from_raw(width, height, values).map(Self::Floats),
+        }
+    }
+
+    /// The width and the height.
+    pub fn dimensions(&self) -> (u32, u32) {
+        match self {
+            Self::Bytes(image) => image.dimensions(),
+            Self::Floats(image) => image.dimensions(),
+        }
+    }
+
+    /// The same values as floats.
+    pub fn into_floats(self) -> FloatImage {
+        match self {
+            Self::Floats(image) => image,
+            Self::Bytes(image) => {
+                let mut floats = FloatImage::new(image.width(), image.height());
+                floats.iter_mut().zip(image.iter()).for_each(|(float, &byte)| *float = byte.into());
+                floats
+            }
+        }
+    }
+
+    /// Whether every value that is present is the same.
+    pub fn is_uniform(&self) -> bool {
+        fn all_equal<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
+            values.next().is_none_or(|first| values.all(|value| value == first))
+        }
+        match self {
+            Self::Bytes(image) => all_equal(image.iter()),
+            Self::Floats(image) => all_equal(image.iter().filter(|value| !value.is_nan())),
+        }
+    }
+
+    /// A hash of the size and the values, which is equal for copies in any file format.
+    pub fn fingerprint(&self) -> u64 {
+        let bytes = match self {
+            Self::Bytes(image) => image.as_raw().as_slice(),
+            Self::Floats(image) => bytemuck::cast_slice(image.as_raw()),
+        };
+        xxh3_64_with_seed(bytes, self.dimensions().0.into())
+    }
+}

@@ -1,0 +1,313 @@
+//! Applying a protocol to a data set.
+
+use std::collections::{BTreeMap, HashMap};
+
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::seq::SliceRandom;
+
+use crate::dataset::natural_order;
+use crate::error::some_of;
+use crate::{Dataset, Error, Protocol, limits, protocol, saved};
+
+/// Probes that are scored together.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ProbeSet {
+    /// `all`, a condition, or the name in a role.
+    pub name: String,
+    /// Indices of samples, ascending.
+    pub samples: Vec<usize>,
+}
+
+/// One division of a data set. All lists are indices of samples, ascending.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Split {
+    /// Counted from 1. The folds of one repeat share it, and are scored as one.
+    pub repeat: usize,
+    /// What a method is fitted on.
+    pub train: Vec<usize>,
+    /// What probes are matched against.
+    pub gallery: Vec<usize>,
+    /// What is recognised.
+    pub probes: Vec<ProbeSet>,
+}
+
+/// A protocol with its options.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Design {
+    /// The rule.
+    pub protocol: Protocol,
+    /// How many times a random choice is made.
+    pub repeats: usize,
+    /// Seeds every random choice.
+    pub seed: u64,
+    /// How many people each repeat leaves out of training and the gallery, as strangers.
+    pub strangers: usize,
+    /// Whether each condition's probes are a probe set of their own.
+    pub by_condition: bool,
+}
+
+pub(crate) fn seeded(seed: u64, stream: u64) -> Xoshiro256PlusPlus {
+    Xoshiro256PlusPlus::seed_from_u64(xxhash_rust::xxh3::xxh3_64_with_seed(
+        &stream.to_le_bytes(),
+        seed,
+    ))
+}
+
+pub(crate) fn shuffled<T>(mut items: Vec<T>, random: &mut Xoshiro256PlusPlus) -> Vec<T> {
+    items.shuffle(random);
+    items
+}
+
+impl Design {
+    /// The protocol once, with seed 0 and no strangers.
+    pub fn new(protocol: Protocol) -> Self {
+        Self { protocol, repeats: 1, seed: 0, strangers: 0, by_condition: false }
+    }
+
+    /// What results call this design on `dataset`.
+    pub fn name(&self, dataset: &Dataset) -> String {
+        let name = match &self.protocol {
+            Protocol::Roles(_) => dataset.roles_name.into(),
+            Protocol::Saved(_) => "saved".into(),
+            protocol => protocol.to_string(),
+        };
+        if self.strangers > 0 { format!("{name} strangers:{}", self.strangers) } else { name }
+    }
+
+    /// The splits. With each sample's [`Picture::fingerprint`](crate::Picture::fingerprint),
+    /// random, k-fold and leave-one-out splits keep identical images on one side.
+    pub fn splits(
+        &self,
+        dataset: &Dataset,
+        fingerprints: Option<&[u64]>,
+    ) -> Result<Vec<Split>, Error> {
+        let count = dataset.samples.len();
+        let protocol = self.resolve(dataset)?;
+        self.check(dataset, protocol)?;
+        let mut first_copies = HashMap::new();
+        let originals: Vec<usize> = (0..count)
+            .map(|at| {
+                fingerprints
+                    .and_then(|all| all.get(at))
+                    .map_or(at, |print| *first_copies.entry(print).or_insert(at))
+            })
+            .collect();
+
+        let mut all = Vec::new();
+        for repeat in 1..=self.repeats {
+            let mut random = seeded(self.seed, repeat as u64);
+            let mut splits = self.divide(dataset, protocol, &originals, &mut random)?;
+            let mut known = vec![true; dataset.people().len()];
+            let order = shuffled((0..known.len()).collect(), &mut random);
+            order.iter().take(self.strangers).for_each(|&person| known[person] = false);
+            for split in &mut splits {
+                split.repeat = split.repeat.max(repeat);
+                split.train.retain(|&at| known[dataset.samples[at].person]);
+                split.gallery.retain(|&at| known[dataset.samples[at].person]);
+                if self.by_condition {
+                    split.probes = by_condition(dataset, &split.probes);
+                }
+                split.probes.retain(|set| !set.samples.is_empty());
+                if split.train.is_empty() || split.gallery.is_empty() {
+                    return Err(self.error("it leaves no image to train on or to match against"));
+                }
+            }
+            splits.retain(|split| !split.probes.is_empty());
+            if splits.is_empty() {
+                let most = dataset.by_person().iter().map(Vec::len).max().unwrap_or(0);
+                return Err(self.error(format!(
+                    "it leaves no probe; the most images that anyone has is {most}"
+                )));
+            }
+            all.append(&mut splits);
+        }
+        Ok(all)
+    }
+
+    fn error(&self, problem: impl Into<String>) -> Error {
+        Error::Split { protocol: self.protocol.to_string(), problem: problem.into() }
+    }
+
+    fn resolve<'a>(&'a self, dataset: &'a Dataset) -> Result<&'a Protocol, Error> {
+        let Protocol::Named(name) = &self.protocol else { return Ok(&self.protocol) };
+        dataset.protocols.iter().find(|own| own.0 == name).map(|own| &own.1).ok_or_else(|| {
+            let own: String = dataset.protocols.iter().map(|own| format!("{}, ", own.0)).collect();
+            self.error(format!("these data can be split by {own}{}", protocol::FORMS))
+        })
+    }
+
+    fn check(&self, dataset: &Dataset, protocol: &Protocol) -> Result<(), Error> {
+        let (count, people) = (dataset.samples.len(), dataset.people().len());
+        let is_random =
+            matches!(protocol, Protocol::Random(_) | Protocol::KFold(_)) || self.strangers > 0;
+        let folds = match *protocol {
+            Protocol::KFold(folds) => folds,
+            Protocol::LeaveOneOut => count,
+            _ => 1,
+        };
+        let problem = if self.repeats == 0 {
+            "repeats must be at least 1".into()
+        } else if matches!(protocol, Protocol::Saved(_)) && (self.repeats > 1 || self.strangers > 0)
+        {
+            "saved splits already hold their repeats and strangers".into()
+        } else if self.repeats > 1 && !is_random {
+            "every repeat would be the same; use random:K or kfold:K".into()
+        } else if self.strangers >= people {
+            format!("{} strangers leave none of the {people} people in the gallery", self.strangers)
+        } else if folds > count {
+            format!("there are only {count} images to deal into folds")
+        } else if self.repeats.saturating_mul(folds).saturating_mul(count) > limits::SPLIT_ENTRIES {
+            format!(
+                "its splits would list over {} images in all; use fewer repeats or folds",
+                limits::SPLIT_ENTRIES
+            )
+        } else {
+            return Ok(());
+        };
+        Err(self.error(problem))
+    }
+
+    fn divide(
+        &self,
+        dataset: &Dataset,
+        protocol: &Protocol,
+        originals: &[usize],
+        random: &mut Xoshiro256PlusPlus,
+    ) -> Result<Vec<Split>, Error> {
+        let count = dataset.samples.len();
+        let split = |is_training: &dyn Fn(usize) -> bool| {
+            let (train, samples): (Vec<_>, _) = (0..count).partition(|&at| is_training(at));
+            Split {
+                repeat: 1,
+                gallery: train.clone(),
+                train,
+                probes: vec![ProbeSet { name: "all".into(), samples }],
+            }
+        };
+        // Gives each distinct picture a number, from its place among its person's in a random order.
+        let mut deal = |number: &mut dyn FnMut(usize) -> usize| {
+            let mut dealt = vec![0; count];
+            for mut own in dataset.by_person() {
+                own.retain(|&at| originals[at] == at);
+                shuffled(own, random)
+                    .into_iter()
+                    .enumerate()
+                    .for_each(|(place, at)| dealt[at] = number(place));
+            }
+            originals.iter().map(|&original| dealt[original]).collect::<Vec<_>>()
+        };
+        Ok(match protocol {
+            Protocol::First(first) => {
+                let mut places = vec![0; count];
+                dataset
+                    .by_person()
+                    .iter()
+                    .flat_map(|own| own.iter().enumerate())
+                    .for_each(|(place, &at)| places[at] = place);
+                vec![split(&|at| places[at] < *first)]
+            }
+            Protocol::Random(taken) => {
+                let places = deal(&mut |place| place);
+                vec![split(&|at| places[at] < *taken)]
+            }
+            Protocol::KFold(folds) => {
+                let mut turns = (0..*folds).cycle();
+                let dealt = deal(&mut |_| turns.next().unwrap_or(0));
+                (0..*folds).map(|fold| split(&|at| dealt[at] != fold)).collect()
+            }
+            Protocol::LeaveOneOut => (0..count)
+                .filter(|&at| originals[at] == at)
+                .map(|out| split(&|at| originals[at] != out))
+                .collect(),
+            Protocol::Conditions(names) => {
+                let known = dataset.conditions();
+                if let Some(name) =
+                    names.iter().find(|name| !known.iter().any(|c| c.to_lowercase() == **name))
+                {
+                    let known = if known.is_empty() { "none".into() } else { some_of(known) };
+                    return Err(self.error(format!(
+                        "no image has the condition `{name}`; the conditions are {known}"
+                    )));
+                }
+                vec![split(&|at| {
+                    dataset.samples[at]
+                        .condition
+                        .as_ref()
+                        .is_some_and(|c| names.contains(&c.to_lowercase()))
+                })]
+            }
+            Protocol::Roles(chosen) => vec![self.by_roles(dataset, chosen.as_ref())?],
+            Protocol::Saved(path) => saved::read(path, dataset)?,
+            Protocol::Named(name) => return Err(self.error(format!("`{name}` names no protocol"))),
+        })
+    }
+
+    fn by_roles(
+        &self,
+        dataset: &Dataset,
+        chosen: Option<&(Vec<String>, Vec<String>)>,
+    ) -> Result<Split, Error> {
+        let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        for (at, sample) in dataset.samples.iter().enumerate() {
+            sample.roles.iter().for_each(|role| members.entry(role).or_default().push(at));
+        }
+        members.values_mut().for_each(Vec::dedup);
+        if !members.keys().any(|role| role.starts_with("probe")) {
+            let own: String =
+                dataset.protocols.iter().map(|own| format!(", --split {}", own.0)).collect();
+            return Err(self.error(format!("no image has the role probe; choose a split such as --split first:5{own}, or give --probe")));
+        }
+        let union = |roles: &[String]| {
+            if let Some(role) =
+                roles.iter().find(|role| !["train", "gallery"].contains(&role.as_str()))
+            {
+                return Err(self.error(format!(
+                    "only train and gallery can be fitted on or matched against, not `{role}`"
+                )));
+            }
+            let mut all: Vec<usize> = roles
+                .iter()
+                .filter_map(|role| members.get(role.as_str()))
+                .flatten()
+                .copied()
+                .collect();
+            all.sort_unstable();
+            all.dedup();
+            Ok(all)
+        };
+        let (train, gallery) = match chosen {
+            Some((train, gallery)) => (union(train)?, union(gallery)?),
+            None => dataset.train_and_gallery(),
+        };
+        let sets =
+            members.iter().filter(|(role, _)| role.starts_with("probe")).map(|(role, samples)| {
+                ProbeSet {
+                    name: role.strip_prefix("probe:").unwrap_or("all").into(),
+                    samples: samples.clone(),
+                }
+            });
+        let mut probes: Vec<ProbeSet> = sets.collect();
+        // FERET's sets are always reported as fb, fc, dup1, dup2.
+        probes.sort_by_key(|set| set.name.starts_with("dup"));
+        Ok(Split { repeat: 1, train, gallery, probes })
+    }
+}
+
+fn by_condition(dataset: &Dataset, sets: &[ProbeSet]) -> Vec<ProbeSet> {
+    let mut groups: HashMap<&str, Vec<usize>> = HashMap::new();
+    for &at in sets.iter().flat_map(|set| &set.samples) {
+        groups
+            .entry(dataset.samples[at].condition.as_deref().unwrap_or("other"))
+            .or_default()
+            .push(at);
+    }
+    let set = |(name, mut samples): (&str, Vec<usize>)| {
+        samples.sort_unstable();
+        samples.dedup();
+        ProbeSet { name: name.into(), samples }
+    };
+    let mut sets: Vec<ProbeSet> = groups.into_iter().map(set).collect();
+    sets.sort_by(|a, b| natural_order(&a.name, &b.name));
+    sets
+}

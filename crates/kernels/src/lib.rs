@@ -1,0 +1,26 @@
+//! Inner products and distance tiles, with vector instructions chosen at run time.
+//!
+//! Each result is summed in one fixed order, so it is the same for any thread count and
+//! whether its row comes alone or in a batch. Products of 8-bit data are exact.
+//!
+//! ```
+//! use faer::MatRef;
+//!
+//! let pixels = MatRef::from_row_major_slice(&[1u8, 2, 3, 4, 5, 6], 2, 3);
+//! let products = kernels::gram(&pixels);
+//! assert_eq!((products[(0, 0)], products[(0, 1)]), (14.0, 32.0));
+//! ```
+
+mod distances;
+mod elementwise;
+mod isa;
+mod products;
+mod rows;
+mod sketch;
+mod tile;
+
+pub use distances::{Measure, Panels};
+pub use elementwise::{exp_of_negative, vectorized};
+pub use products::{gram, products};
+pub use rows::{Element, IntegerRows, Rows, row_moments, to_matrix};
+pub use sketch::Sketch;

@@ -1,0 +1,129 @@
+//! Read-only access to samples, one per row, wherever they are stored.
+
+use faer::{Mat, MatRef};
+use rayon::prelude::*;
+
+/// A matrix that is read a row at a time. `faer` matrices and views of `u8`, `f32` and `f64`
+/// implement it; so can a view that derives its rows on the fly.
+pub trait Rows: Sync {
+    /// The number of rows.
+    fn count(&self) -> usize;
+    /// The number of values in each row.
+    fn width(&self) -> usize;
+    /// Fills `out` with the values of `row` from column `start` on.
+    fn read(&self, row: usize, start: usize, out: &mut [f64]);
+    /// The same values as small integers, if they are: their products are exact, and faster.
+    fn integers(&self) -> Option<&dyn IntegerRows> {
+        None
+    }
+}
+
+/// Rows whose values are integers between -1023 and 1023.
+pub trait IntegerRows: Sync {
+    /// Fills `out` with the values of `row` from column `start` on.
+    fn read_integers(&self, row: usize, start: usize, out: &mut [i16]);
+}
+
+/// A number type whose matrices are [`Rows`].
+pub trait Element: Copy + Sync + Into<f64> + 'static {
+    /// Whether every value is one that [`IntegerRows`] allows.
+    const IS_SMALL_INTEGER: bool = false;
+
+    /// The value as an integer. Called only if [`Self::IS_SMALL_INTEGER`].
+    #[inline]
+    fn to_integer(self) -> i16 {
+        self.into() as i16
+    }
+}
+
+impl Element for f32 {}
+impl Element for f64 {}
+impl Element for u8 {
+    const IS_SMALL_INTEGER: bool = true;
+
+    #[inline]
+    fn to_integer(self) -> i16 {
+        self.into()
+    }
+}
+
+/// Copies rows into a `faer` matrix.
+pub fn to_matrix(rows: &dyn Rows) -> Mat<f64> {
+    let mut transposed = Mat::zeros(rows.width(), rows.count());
+    for row in 0..rows.count() {
+        rows.read(row, 0, transposed.col_as_slice_mut(row));
+    }
+    transposed.transpose().to_owned()
+}
+
+/// The sum of each row's values, and the sum of their squares.
+pub fn row_moments(rows: &dyn Rows) -> Vec<[f64; 2]> {
+    const LANES: usize = 16;
+    let padded = || vec![0.0; rows.width().next_multiple_of(LANES)];
+    let each =
+        (0..rows.count()).into_par_iter().with_min_len(16).map_init(padded, |values, row| {
+            rows.read(row, 0, &mut values[..rows.width()]);
+            crate::vectorized(
+                #[inline(always)]
+                || {
+                    let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
+                    for values in values.as_chunks::<LANES>().0 {
+                        for lane in 0..LANES {
+                            sums[lane] += values[lane];
+                            squares[lane] += values[lane] * values[lane];
+                        }
+                    }
+                    [sums.iter().sum(), squares.iter().sum()]
+                },
+            )
+        });
+    each.collect()
+}
+
+fn convert_row<T: Copy, U>(
+    matrix: MatRef<'_, T>,
+    row: usize,
+    start: usize,
+    out: &mut [U],
+    convert: impl Fn(T) -> U,
+) {
+    let values = matrix.row(row).subcols(start, out.len());
+    match values.try_as_row_major() {
+        Some(contiguous) => crate::vectorized(
+            #[inline(always)]
+            || out.iter_mut().zip(contiguous.as_slice()).for_each(|(o, &v)| *o = convert(v)),
+        ),
+        None => out.iter_mut().zip(values.iter()).for_each(|(o, &v)| *o = convert(v)),
+    }
+}
+
+macro_rules! impl_rows {
+    ($matrix:ty) => {
+        impl<T: Element> Rows for $matrix {
+            fn count(&self) -> usize {
+                self.nrows()
+            }
+
+            fn width(&self) -> usize {
+                self.ncols()
+            }
+
+            fn read(&self, row: usize, start: usize, out: &mut [f64]) {
+                convert_row(self.as_ref(), row, start, out, T::into);
+            }
+
+            fn integers(&self) -> Option<&dyn IntegerRows> {
+                T::IS_SMALL_INTEGER.then_some(self)
+            }
+        }
+
+        impl<T: Element> IntegerRows for $matrix {
+            fn read_integers(&self, row: usize, start: usize, out: &mut [i16]) {
+                convert_row(self.as_ref(), row, start, out, T::to_integer);
+            }
+        }
+    };
+}
+
+impl_rows!(MatRef<'_, T>);
+impl_rows!(Mat<T>);

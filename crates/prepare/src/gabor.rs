@@ -1,0 +1,184 @@
+//! Gabor magnitudes, pooled over cells.
+//!
+//! A filter is a round Gaussian g times a wave, less the multiple of g that makes it blind to a
+//! constant. It separates into a row and a column filter, each with an even (cosine) and an odd
+//! (sine) part. The four real products serve both the direction θ and its mirror image π - θ.
+
+use std::f32::consts::{PI, TAU};
+
+use image::GrayImage;
+
+use crate::cells::Cells;
+use crate::filter::{Plane, Taps};
+use crate::sealed::Sealed;
+use crate::{Error, Image, Level, check_size, vectorized};
+
+const WAVELENGTHS: [f32; 3] = [3.0, 6.0, 12.0];
+/// The Gaussian's deviation in wavelengths (0.56 gives a bandwidth of one octave), and the
+/// deviations after which it is cut off.
+const SPREAD: (f32, f32) = (0.56, 2.5);
+const DIRECTIONS: usize = 8;
+const CHANNELS: usize = WAVELENGTHS.len() * DIRECTIONS;
+/// A cell's width and height.
+const CELL: (usize, usize) = (4, 4);
+/// The deviation of a cell's Gaussian window across the face. It is wider than the cell because a
+/// turning head moves features sideways.
+const POOLING: f32 = 2.5;
+
+/// One wave along one axis.
+#[derive(Clone, Debug)]
+struct Wave {
+    cosine: Taps,
+    /// Nothing for a wave of frequency 0.
+    sine: Option<Taps>,
+    /// The cosine part's response to a constant.
+    level: f32,
+}
+
+/// A bank of 24 filters: wavelengths of 3, 6 and 12 pixels in 8 directions.
+#[derive(Clone, Debug)]
+pub struct Gabor {
+    /// For each wavelength, the waves of frequency cos(k π / 8) / wavelength for k = 0 to 4.
+    scales: Vec<Vec<Wave>>,
+}
+
+impl Default for Gabor {
+    fn default() -> Self {
+        let scale = |wavelength: f32| {
+            let sigma = SPREAD.0 * wavelength;
+            let bell = Taps::gaussian(sigma, (SPREAD.1 * sigma).ceil() as usize);
+            let wave = |step: usize| {
+                let moving = step < DIRECTIONS / 2;
+                let frequency = if moving {
+                    TAU / wavelength * (PI * step as f32 / DIRECTIONS as f32).cos()
+                } else {
+                    0.0
+                };
+                let taps = |odd: bool, shape: fn(f32) -> f32| {
+                    let weights = bell
+                        .weights
+                        .iter()
+                        .enumerate()
+                        .map(|(at, weight)| weight * shape(frequency * at as f32));
+                    Taps { weights: weights.collect(), odd }
+                };
+                let cosine = taps(false, f32::cos);
+                let level = 2.0 * cosine.weights.iter().sum::<f32>() - cosine.weights[0];
+                Wave { cosine, sine: moving.then(|| taps(true, f32::sin)), level }
+            };
+            (0..=DIRECTIONS / 2).map(wave).collect()
+        };
+        Self { scales: WAVELENGTHS.map(scale).into() }
+    }
+}
+
+impl Gabor {
+    /// The number of filters, and of values in each cell of the features.
+    pub const CHANNELS: usize = CHANNELS;
+
+    /// The magnitude of each filter's response, by wavelength and then by direction. Direction k
+    /// is the wave that runs at k π / 8 from the x axis towards the y axis.
+    pub fn magnitudes<P: Level>(&self, image: &Image<P>) -> Result<Vec<Image<f32>>, Error> {
+        check_size(image.dimensions(), 1)?;
+        let mut all = vec![Image::new(0, 0); CHANNELS];
+        self.for_each_magnitude(image, |channel, plane| all[channel] = plane.into_image());
+        Ok(all)
+    }
+
+    /// The magnitudes, pooled over cells of 4 x 4 pixels. Each cell's 24 values are square-rooted
+    /// and scaled to a length of 512, which leaves its texture and not its contrast. The result
+    /// has a row for each row of cells, and mirrors when the face does.
+    pub fn features<P: Level>(&self, image: &Image<P>) -> Result<GrayImage, Error> {
+        check_size(image.dimensions(), 2 * CELL.0 as u32)?;
+        let (width, height) = (image.width() as usize, image.height() as usize);
+        let cells = Cells {
+            columns: width / (2 * CELL.0) * 2,
+            rows: height / CELL.1,
+            width: CELL.0,
+            height: CELL.1,
+            image: (width, height),
+        };
+
+        // Summed down each cell first, with the channels innermost, so that pooling vectorises.
+        let mut bands = vec![[0.0; CHANNELS]; cells.rows * width];
+        self.for_each_magnitude(image, |channel, plane| {
+            for (row, band) in bands.chunks_exact_mut(width).enumerate() {
+                let lines: [&[f32]; CELL.1] = std::array::from_fn(|line| {
+                    &plane.values[(cells.top(row) + line) * plane.stride..][..width]
+                });
+                band.iter_mut()
+                    .enumerate()
+                    .for_each(|(x, out)| out[channel] = lines.iter().map(|line| line[x]).sum());
+            }
+        });
+        let window: Vec<f32> = (0..(3.0 * POOLING) as usize)
+            .map(|step| (-0.5 * ((step as f32 + 0.5) / POOLING).powi(2)).exp())
+            .collect();
+        // Rounding in the filters leaves about 1e-7 of a flat region's level, which is no texture.
+        let floor = 1e-4
+            * image.iter().fold(f32::MIN_POSITIVE, |most, &level| most.max(level.into().abs()));
+        let mut levels = vec![[0u8; CHANNELS]; cells.rows * cells.columns];
+        vectorized(
+            #[inline(always)]
+            || {
+                for (cell, out) in levels.iter_mut().enumerate() {
+                    let band = &bands[cell / cells.columns * width..][..width];
+                    let middle = cells.left(cell % cells.columns) + CELL.0 / 2;
+                    let mut sums = [floor; CHANNELS];
+                    for (step, weight) in window.iter().enumerate() {
+                        let [before, after] = [middle.wrapping_sub(step + 1), middle + step]
+                            .map(|x| band.get(x).unwrap_or(&[0.0; CHANNELS]));
+                        (0..CHANNELS).for_each(|channel| {
+                            sums[channel] += weight * (before[channel] + after[channel])
+                        });
+                    }
+                    let total = sums.iter().map(|&sum| f64::from(sum)).sum::<f64>() as f32;
+                    *out = sums.map(|sum| u8::nearest((512.0 * (sum / total).sqrt()).min(255.0)));
+                }
+            },
+        );
+        let twins: [usize; CHANNELS] = std::array::from_fn(|channel| {
+            channel / DIRECTIONS * DIRECTIONS + (DIRECTIONS - channel % DIRECTIONS) % DIRECTIONS
+        });
+        Ok(cells.arrange(levels.as_flattened(), &twins))
+    }
+
+    fn for_each_magnitude<P: Level>(&self, image: &Image<P>, mut visit: impl FnMut(usize, Plane)) {
+        for (scale, waves) in self.scales.iter().enumerate() {
+            let still = &waves[DIRECTIONS / 2].cosine;
+            let wide = Plane::widened(image, still.weights.len() - 1);
+            let mean = wide.along_rows(still).along_columns(still);
+            let zeros = vec![0.0; mean.values.len()];
+            for (step, (across, down)) in waves.iter().zip(waves.iter().rev()).enumerate() {
+                let rows = [Some(&across.cosine), across.sine.as_ref()]
+                    .map(|taps| Some(wide.along_rows(taps?)));
+                let parts = [
+                    (0, Some(&down.cosine)),
+                    (0, down.sine.as_ref()),
+                    (1, Some(&down.cosine)),
+                    (1, down.sine.as_ref()),
+                ];
+                let parts =
+                    parts.map(|(row, taps)| Some(rows[row].as_ref()?.along_columns(taps?).values));
+                let [cos_cos, cos_sin, sin_cos, sin_sin] =
+                    parts.each_ref().map(|part| &part.as_ref().unwrap_or(&zeros)[..zeros.len()]);
+                let twin = (step % (DIRECTIONS / 2) != 0).then_some((DIRECTIONS - step, -1.0));
+                for (direction, sign) in [(step, 1.0f32)].into_iter().chain(twin) {
+                    let (mut values, level) = (vec![0.0; zeros.len()], across.level * down.level);
+                    vectorized(
+                        #[inline(always)]
+                        || {
+                            for (at, (out, mean)) in values.iter_mut().zip(&mean.values).enumerate()
+                            {
+                                let real = cos_cos[at] - level * mean - sign * sin_sin[at];
+                                let imaginary = cos_sin[at] + sign * sin_cos[at];
+                                *out = (real * real + imaginary * imaginary).sqrt();
+                            }
+                        },
+                    );
+                    visit(scale * DIRECTIONS + direction, Plane { values, ..mean });
+                }
+            }
+        }
+    }
+}

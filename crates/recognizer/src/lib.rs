@@ -1,0 +1,40 @@
+//! A face recogniser to train, store, enrol into, identify and verify with.
+//!
+//! It is for research, teaching and small galleries of people who consent. It is no security
+//! control.
+//!
+//! ```
+//! use facedata::{Landmarks, Picture, Synthetic};
+//! use recognizer::{Model, Rates, Recipe};
+//!
+//! let generator = Synthetic::default();
+//! let faces = generator.faces();
+//! let model = Model::train(&faces, &Recipe::default_for(faces.kind), Rates::default())?;
+//!
+//! let unseen_shot = Picture::Bytes(generator.photograph(2, 8).0);
+//! let probe = model.prepare(unseen_shot, &Landmarks::default())?;
+//! let best = &model.identify(&[probe], 1)?[0][0];
+//! assert_eq!((best.subject.as_str(), best.accepted), ("person03", true));
+//! # Ok::<(), recognizer::Error>(())
+//! ```
+//!
+//! A [`Recipe`] says how faces are prepared, fitted and matched. Its [`stages`] are public, so that
+//! an experiment can share their work between many recipes.
+
+mod error;
+pub mod limits;
+mod model;
+mod recipe;
+mod settings;
+pub mod stages;
+
+pub use classify::Metric;
+pub use error::Error;
+pub use facedata;
+pub use model::{Match, Model, Probe, Rates, Thresholds};
+pub use recipe::{
+    Center, Dims, Features, Fitting, Gamma, Light, Method, Preparation, Recipe, SvmKernel,
+};
+pub use settings::{SETTINGS, Setting, Settings, parse_size};
+pub use subspace::{Components, IcaSolver, Scaling};
+pub use symmetry::{Axis, Face};

@@ -1,0 +1,23 @@
+//! The stages of a recipe. Each owns a value and lends it to the next, so any number of recipes
+//! can share the stages that they have in common.
+//!
+//! 1. [`Table::prepare`] decodes and prepares the images.
+//! 2. [`Products`] holds the inner products between the images that any split trains on.
+//! 3. [`Training`] is one face of one split's training images. [`Training::decompose`] does the
+//!    work that methods with the same [`Start`] share.
+//! 4. [`Training::fit`] fits one method, and [`Training::encode`] gives the codes of a [`Block`].
+//! 5. [`Matcher`] turns codes into distances.
+
+mod align;
+mod fit;
+mod matcher;
+mod products;
+mod table;
+
+pub(crate) use align::Source;
+pub use align::locate;
+pub(crate) use fit::Encoder;
+pub use fit::{Decomposed, Fitted, Start, Training};
+pub use matcher::{Codes, Matcher};
+pub use products::{Block, Products};
+pub use table::{Table, View};

@@ -1,0 +1,330 @@
+//! Decomposing, fitting and encoding.
+
+use classify::{Kernel, Machine, Svm};
+use faer::Mat;
+use subspace::{
+    Architecture, Centering, Components, Decomposition, Directions, Ica, Lda, Mpca, MpcaProjection,
+    OwnMeansRemoved, Pca, Projection, Rows, row_moments,
+};
+use symmetry::Face;
+
+use super::products::uses_products;
+use super::{Block, Codes, Products, View};
+use crate::{Error, Fitting, Gamma, Method, SvmKernel, limits};
+
+/// The first step of a method, which others may share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Principal components.
+    Principal(Centering),
+    /// Multilinear principal components.
+    Multilinear,
+    /// Nothing.
+    Samples,
+}
+
+impl Method {
+    /// This method's first step.
+    pub fn start(self) -> Start {
+        match self {
+            Self::Pca | Self::Pca2 | Self::Lda | Self::Ica2 | Self::Wccn => {
+                Start::Principal(Centering::MeanSample)
+            }
+            Self::Pca1 | Self::Ica1 => Start::Principal(Centering::OwnMean),
+            Self::Mpca | Self::MpcaLda => Start::Multilinear,
+            Self::Svm | Self::Direct => Start::Samples,
+        }
+    }
+}
+
+pub(crate) fn check_side(method: Method, samples: usize, values: usize) -> Result<(), Error> {
+    if matches!(method.start(), Start::Principal(_))
+        && samples.min(values) > limits::DECOMPOSED_SIDE
+    {
+        let (what, remedy) =
+            ("the lesser of the training images and the values in one", "choose a smaller --size");
+        return Err(Error::Limit {
+            what,
+            needed: samples.min(values) as u64,
+            limit: limits::DECOMPOSED_SIDE as u64,
+            remedy,
+        });
+    }
+    Ok(())
+}
+
+/// The result of a [`Start`].
+pub struct Decomposed<'a>(Shared<'a>);
+
+enum Shared<'a> {
+    /// With the training samples' sums if their own means were removed from inner products.
+    Principal(Decomposition<'a>, Option<Vec<f64>>),
+    Multilinear(MpcaProjection),
+    Samples,
+}
+
+/// What turns samples into codes.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Encoder {
+    Direct,
+    Linear(Projection),
+    Multilinear(MpcaProjection, Option<Projection>),
+    /// Its code is, for each person, the number of pairs that they lost.
+    Svm(Machine),
+}
+
+impl Encoder {
+    /// The codes of `samples`. An SVM needs their `products` with its training samples, and a
+    /// projection takes those in place of the samples if they are given.
+    pub(crate) fn encode(
+        &self,
+        samples: &dyn Rows,
+        products: Option<&dyn Rows>,
+    ) -> Result<Codes, Error> {
+        Ok(match self {
+            Self::Direct => Codes::of(samples),
+            Self::Linear(projection) => {
+                Codes::of(&projection.transform(products.unwrap_or(samples))?)
+            }
+            Self::Multilinear(mpca, None) => Codes::of(&mpca.transform(samples)?),
+            Self::Multilinear(mpca, Some(lda)) => {
+                Codes::of(&lda.transform(&mpca.transform(samples)?)?)
+            }
+            Self::Svm(machine) => {
+                let votes = machine.votes(
+                    samples,
+                    products.ok_or(Error::Stages("an SVM needs inner products"))?,
+                )?;
+                let pairs = machine.labels().len() - 1;
+                Codes::of(&Mat::from_fn(votes.len(), pairs + 1, |probe, person| {
+                    pairs as f64 - f64::from(votes[probe][person])
+                }))
+            }
+        })
+    }
+}
+
+/// A fitted method.
+#[derive(Clone, Debug)]
+pub struct Fitted {
+    encoder: Encoder,
+    takes_products: bool,
+    training_sums: Option<Vec<f64>>,
+    /// The principal components or MPCA features that were kept.
+    pub dims: Option<usize>,
+    /// The share of the training images' energy in the principal components that were kept.
+    pub energy: Option<f64>,
+    /// Whether ICA met its tolerance.
+    pub converged: Option<bool>,
+}
+
+/// One view of the rows that a method is fitted on.
+pub struct Training<'a> {
+    block: Block<'a>,
+    face: Face,
+    samples: View<'a>,
+    labels: Vec<usize>,
+    people: usize,
+}
+
+impl<'a> Training<'a> {
+    /// The `rows` of the products' table, where `person_of` gives each sample's person.
+    pub fn new(
+        products: &'a Products<'a>,
+        face: Face,
+        rows: &'a [usize],
+        person_of: impl Fn(usize) -> usize,
+    ) -> Result<Self, Error> {
+        let labels: Vec<usize> =
+            rows.iter().map(|&row| person_of(products.table.sample_of(row))).collect();
+        let people = labels.iter().collect::<std::collections::BTreeSet<_>>().len();
+        Ok(Self {
+            block: products.block(rows)?,
+            face,
+            samples: products.table.view(face, rows)?,
+            labels,
+            people,
+        })
+    }
+
+    /// Does the first step of the methods that have this `start`.
+    pub fn decompose(&self, start: Start) -> Result<Decomposed<'_>, Error> {
+        let (samples, values) = (self.samples.count(), self.samples.width());
+        Ok(Decomposed(match start {
+            Start::Samples => Shared::Samples,
+            Start::Multilinear => Shared::Multilinear(
+                Mpca::new(self.block.products.table.size(self.face).1).fit(&self.samples)?,
+            ),
+            Start::Principal(centering) if uses_products(Method::Pca, samples, values) => {
+                let sums = (centering == Centering::OwnMean).then(|| sums(&self.samples));
+                let decompose =
+                    |products: &dyn Rows| Ok(Decomposition::of_products(products, centering)?);
+                let decomposition = self.with_products(&self.block, sums.as_deref(), decompose)?;
+                Shared::Principal(decomposition.with_samples(&self.samples)?, sums)
+            }
+            Start::Principal(centering) => {
+                Shared::Principal(Decomposition::of_samples(&self.samples, centering)?, None)
+            }
+        }))
+    }
+
+    /// Lends `work` the inner products of a block with the training rows, without the samples'
+    /// own means if the training rows' sums are given.
+    fn with_products<T>(
+        &self,
+        block: &Block<'_>,
+        training_sums: Option<&[f64]>,
+        work: impl FnOnce(&dyn Rows) -> Result<T, Error>,
+    ) -> Result<T, Error> {
+        let products = &block.against(self.face, self.block.rows)?;
+        let Some(column_sums) = training_sums else { return work(products) };
+        let row_sums = &sums(&block.products.table.view(self.face, block.rows)?);
+        work(&OwnMeansRemoved {
+            products,
+            row_sums,
+            column_sums,
+            sample_width: self.samples.width(),
+        })
+    }
+
+    /// Fits a method, from the result of its own [`Method::start`].
+    pub fn fit(&self, decomposed: &Decomposed<'_>, fitting: &Fitting) -> Result<Fitted, Error> {
+        fitting.check_counts(self.labels.len(), self.people)?;
+        let plain = |encoder| Fitted {
+            encoder,
+            takes_products: false,
+            training_sums: None,
+            dims: None,
+            energy: None,
+            converged: None,
+        };
+        let components = |available| fitting.components(self.labels.len(), self.people, available);
+        let lda = |components| Lda {
+            shrinkage: fitting.shrinkage,
+            scaling: fitting.scaling,
+            ..Lda::new(components)
+        };
+        Ok(match (&decomposed.0, fitting.method) {
+            (_, Method::Direct) => plain(Encoder::Direct),
+            (_, Method::Svm) => {
+                Fitted { takes_products: true, ..plain(Encoder::Svm(self.fit_svm(fitting)?)) }
+            }
+            (Shared::Multilinear(mpca), Method::Mpca | Method::MpcaLda) => {
+                let labels = (fitting.method == Method::MpcaLda).then_some(self.labels.as_slice());
+                let (ordered, variances) = mpca.ordered(&self.samples, labels)?;
+                let dims = components(variances.len()).resolve(&variances)?;
+                let mpca = ordered.truncated(dims)?;
+                let lda = labels
+                    .map(|labels| lda(Components::All).fit(&mpca.transform(&self.samples)?, labels))
+                    .transpose()?;
+                Fitted { dims: Some(dims), ..plain(Encoder::Multilinear(mpca, lda)) }
+            }
+            (Shared::Principal(decomposition, sums), method)
+                if matches!(method.start(), Start::Principal(_)) =>
+            {
+                let (all, drop) = (decomposition.energies(), fitting.drop);
+                let energies = all.get(drop..).unwrap_or_default();
+                let dims = components(energies.len()).resolve(energies)?;
+                let (components, mut converged) = (Components::Count(dims), None);
+                let pca = |whiten| {
+                    Pca { drop, whiten, ..Pca::new(components) }.fit_decomposed(decomposition)
+                };
+                let lda = |directions| {
+                    Lda { drop, directions, ..lda(components) }
+                        .fit_decomposed(decomposition, &self.labels)
+                };
+                let projection = match method {
+                    Method::Lda => lda(Directions::Discriminant)?,
+                    Method::Wccn => match lda(Directions::All) {
+                        Err(subspace::Error::NoWithinClassVariance) => pca(true)?,
+                        fitted => fitted?,
+                    },
+                    Method::Ica1 | Method::Ica2 => {
+                        let architecture = if method == Method::Ica1 {
+                            Architecture::BasisImages
+                        } else {
+                            Architecture::Coefficients
+                        };
+                        let fit = Ica { drop, ..Ica::new(components, architecture, fitting.ica) }
+                            .fit_decomposed(decomposition)?;
+                        converged = Some(fit.convergence.converged);
+                        fit.projection
+                    }
+                    _ => pca(method == Method::Pca2)?,
+                };
+                Fitted {
+                    encoder: Encoder::Linear(projection),
+                    takes_products: decomposition.takes_products(),
+                    training_sums: sums.clone(),
+                    dims: Some(dims),
+                    energy: Some(energies[..dims].iter().sum::<f64>() / all.iter().sum::<f64>()),
+                    converged,
+                }
+            }
+            _ => return Err(Error::Stages("the method has another start")),
+        })
+    }
+
+    fn fit_svm(&self, fitting: &Fitting) -> Result<Machine, Error> {
+        let kernel = match (fitting.kernel, fitting.gamma) {
+            (SvmKernel::Linear, _) => Kernel::Linear,
+            (SvmKernel::Rbf, Gamma::Scale) => Kernel::scaled_to(&self.samples)?,
+            (SvmKernel::Rbf, Gamma::Value(gamma)) => Kernel::Rbf { gamma },
+            (SvmKernel::Rbf, Gamma::Unit) => {
+                let values = (0..self.samples.count()).flat_map(|row| self.samples.row(row));
+                let (least, most) = match self.block.products.table.all_bytes() {
+                    true => (0.0, 255.0),
+                    false => values
+                        .fold((f64::MAX, f64::MIN), |(least, most), v| (least.min(v), most.max(v))),
+                };
+                Kernel::Rbf { gamma: (2.0 / (most - least)).powi(2) / self.samples.width() as f64 }
+            }
+        };
+        let svm = Svm { kernel, c: fitting.cost, balance: fitting.balance };
+        self.with_products(&self.block, None, |products| {
+            Ok(svm.fit_products(products, &self.labels)?)
+        })
+    }
+
+    /// The codes of a block's rows, under a method that was fitted here.
+    pub fn encode(&self, fitted: &Fitted, block: &Block<'_>) -> Result<Codes, Error> {
+        let samples = &block.products.table.view(self.face, block.rows)?;
+        if !fitted.takes_products {
+            return fitted.encoder.encode(samples, None);
+        }
+        self.with_products(block, fitted.training_sums.as_deref(), |products| {
+            fitted.encoder.encode(samples, Some(products))
+        })
+    }
+}
+
+fn sums(samples: &dyn Rows) -> Vec<f64> {
+    row_moments(samples).iter().map(|moments| moments[0]).collect()
+}
+
+impl Decomposed<'_> {
+    /// An encoder that takes samples, and so needs the training images no more (unless it is an SVM).
+    pub(crate) fn standalone(&self, fitted: Fitted) -> Result<Encoder, Error> {
+        Ok(match (&self.0, fitted.encoder) {
+            (Shared::Principal(decomposition, _), Encoder::Linear(projection)) => {
+                Encoder::Linear(decomposition.for_samples(projection)?)
+            }
+            (_, encoder) => encoder,
+        })
+    }
+
+    /// The first `count` directions of a linear method, as samples. Other methods have none.
+    pub fn directions(&self, fitted: &Fitted, count: usize) -> Result<Vec<Vec<f64>>, Error> {
+        let (Shared::Principal(decomposition, _), Encoder::Linear(projection)) =
+            (&self.0, &fitted.encoder)
+        else {
+            return Ok(Vec::new());
+        };
+        let count = count.min(projection.offset().len());
+        let first = decomposition.for_samples(Projection::new(
+            projection.basis().subcols(0, count).to_owned(),
+            vec![0.0; count],
+        )?)?;
+        Ok(first.basis().col_iter().map(|column| column.iter().copied().collect()).collect())
+    }
+}

@@ -1,0 +1,299 @@
+//! Principal components, the step that all the linear methods share.
+//!
+//! With Z the centred samples, the scatter ZᵀZ = V Λ Vᵀ and the inner products Z Zᵀ = U Λ Uᵀ have
+//! the same non-zero eigenvalues, and V = Zᵀ U Λ^-½. Whichever matrix is smaller is decomposed.
+
+use std::ops::Range;
+
+use faer::{Accum, Mat, MatRef};
+use rayon::prelude::*;
+
+use crate::eigen::Eigen;
+use crate::linalg::{add_outer_products, mean_row, multiply_into, scaled_columns, sum_over_ranges};
+use crate::{Error, Projection, Rows};
+
+/// What is subtracted from each sample before the components are found.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Centering {
+    /// The mean of the training samples, as in ordinary PCA.
+    MeanSample,
+    /// The mean of that sample's own values, as in PCA I.
+    OwnMean,
+}
+
+/// How many principal components to keep.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Components {
+    /// All that the data have.
+    All,
+    /// Exactly this many; an error if the data have fewer.
+    Count(usize),
+    /// This share of those that the data have, rounded up.
+    Share(f64),
+    /// The fewest that hold this share of the energy.
+    Energy(f64),
+}
+
+impl Components {
+    /// The number to keep of components with these `energies`, which are in order of preference.
+    pub fn resolve(self, energies: &[f64]) -> Result<usize, Error> {
+        let possible = energies.len();
+        let asked = match self {
+            Self::All => possible,
+            Self::Count(count) => count,
+            Self::Share(share) => {
+                Error::check_share("the share of components", share)?;
+                // The margin keeps 0.4 x 15, which rounds to just over 6, at 6.
+                ((share * possible as f64 - 1e-9).ceil() as usize).max(1)
+            }
+            Self::Energy(share) => {
+                Error::check_share("the share of energy", share)?;
+                let mut missing = share * energies.iter().sum::<f64>();
+                let last = energies.iter().position(|energy| {
+                    missing -= energy;
+                    missing <= 0.0
+                });
+                last.map_or(possible, |last| last + 1)
+            }
+        };
+        match (1..=possible).contains(&asked) {
+            true => Ok(asked),
+            false => Err(Error::Components { asked, possible }),
+        }
+    }
+}
+
+/// Inner products between samples as they would be had each sample lost its own mean:
+/// `a·b - sum(a) sum(b) / width`.
+pub struct OwnMeansRemoved<'a> {
+    /// The inner products of the samples as they are.
+    pub products: &'a dyn Rows,
+    /// The sum of the sample behind each row.
+    pub row_sums: &'a [f64],
+    /// The sum of the sample behind each column.
+    pub column_sums: &'a [f64],
+    /// The number of values in a sample.
+    pub sample_width: usize,
+}
+
+impl Rows for OwnMeansRemoved<'_> {
+    fn count(&self) -> usize {
+        self.products.count().min(self.row_sums.len())
+    }
+
+    fn width(&self) -> usize {
+        self.products.width().min(self.column_sums.len())
+    }
+
+    fn read(&self, row: usize, start: usize, out: &mut [f64]) {
+        self.products.read(row, start, out);
+        for (product, sum) in out.iter_mut().zip(&self.column_sums[start..]) {
+            *product -= self.row_sums[row] * sum / self.sample_width as f64;
+        }
+    }
+}
+
+/// The principal components of a training set.
+///
+/// A projection fitted from it takes what was decomposed. That is a sample, or, if
+/// [`Decomposition::takes_products`], the sample's inner products with the training samples.
+/// [`Decomposition::for_samples`] turns the second kind into the first.
+pub struct Decomposition<'a> {
+    eigen: Eigen,
+    /// The mean of the rows that were decomposed, or zeros.
+    origin: Vec<f64>,
+    centering: Centering,
+    count: usize,
+    takes_products: bool,
+    samples: Option<&'a dyn Rows>,
+}
+
+impl<'a> Decomposition<'a> {
+    /// Decomposes the inner products of `samples`, or their scatter if that is smaller.
+    pub fn of_samples(samples: &'a dyn Rows, centering: Centering) -> Result<Self, Error> {
+        let (count, sample_width) = (samples.count(), samples.width());
+        Error::check_sample_count(count)?;
+        if count > sample_width {
+            return Self::of_scatter(samples, centering);
+        }
+        let products = kernels::gram(samples);
+        let products = &products.transpose();
+        let decomposition = match centering {
+            Centering::MeanSample => Self::of_products(products, centering),
+            Centering::OwnMean => {
+                let sums =
+                    &kernels::row_moments(samples).iter().map(|row| row[0]).collect::<Vec<_>>();
+                let removed =
+                    OwnMeansRemoved { products, row_sums: sums, column_sums: sums, sample_width };
+                Self::of_products(&removed, centering)
+            }
+        };
+        decomposition?.with_samples(samples)
+    }
+
+    /// Decomposes inner products that were computed elsewhere. For [`Centering::OwnMean`] they,
+    /// and those given to the fitted projections, must be [`OwnMeansRemoved`].
+    pub fn of_products(products: &dyn Rows, centering: Centering) -> Result<Self, Error> {
+        let count = products.count();
+        Error::check_sample_count(count)?;
+        Error::check_shape("the width of the inner products", count, products.width())?;
+        let mut matrix = Mat::zeros(count, count);
+        (0..count).for_each(|row| products.read(row, 0, matrix.col_as_slice_mut(row)));
+        if !matrix.is_all_finite() {
+            return Err(Error::NotFinite);
+        }
+        let energy = matrix.diagonal().column_vector().sum();
+        let mut origin = vec![0.0; count];
+        if centering == Centering::MeanSample {
+            origin = matrix.col_iter().map(|column| column.sum() / count as f64).collect();
+            let overall = origin.iter().sum::<f64>() / count as f64;
+            for (column, mean) in origin.iter().enumerate() {
+                let values = matrix.col_as_slice_mut(column).iter_mut().zip(&origin);
+                values.for_each(|(value, other)| *value += overall - mean - other);
+            }
+        }
+        let mut eigen = Eigen::of(matrix.as_ref())?.without_noise(energy);
+        if centering == Centering::MeanSample {
+            // In exact arithmetic each vector sums to 0, which cancels a probe's product with
+            // the mean sample. That product is large, so rounding must not leave a remainder.
+            for column in 0..eigen.values.len() {
+                let mean = eigen.vectors.col(column).sum() / count as f64;
+                eigen.vectors.col_as_slice_mut(column).iter_mut().for_each(|value| *value -= mean);
+            }
+        }
+        Self { eigen, origin, centering, count, takes_products: true, samples: None }.non_empty()
+    }
+
+    fn of_scatter(samples: &'a dyn Rows, centering: Centering) -> Result<Self, Error> {
+        const BATCH: usize = 256;
+        let (count, width) = (samples.count(), samples.width());
+        let origin = match centering {
+            Centering::MeanSample => mean_row(samples),
+            Centering::OwnMean => vec![0.0; width],
+        };
+        // A wide scatter is shared between threads by blocks, a narrow one by samples.
+        let scatter = sum_over_ranges(count, if width < 1024 { 8 } else { 1 }, |range| {
+            let (mut scatter, mut batch) = (Mat::zeros(width, width), Mat::zeros(width, BATCH));
+            for first in range.clone().step_by(BATCH) {
+                let taken = BATCH.min(range.end - first);
+                for offset in 0..taken {
+                    let sample = batch.col_as_slice_mut(offset);
+                    samples.read(first + offset, 0, sample);
+                    match centering {
+                        Centering::MeanSample => {
+                            sample.iter_mut().zip(&origin).for_each(|(v, m)| *v -= m)
+                        }
+                        Centering::OwnMean => remove_mean(sample),
+                    }
+                }
+                add_outer_products(scatter.as_mut(), batch.subcols(0, taken));
+            }
+            scatter
+        });
+        // Centring first leaves the mean only a second-order share in the rounding.
+        let of_mean = f64::EPSILON * count as f64 * origin.iter().map(|m| m * m).sum::<f64>();
+        let energy = scatter.diagonal().column_vector().sum() + of_mean;
+        let eigen = Eigen::of(scatter.as_ref())?.without_noise(energy);
+        Self { eigen, origin, centering, count, takes_products: false, samples: Some(samples) }
+            .non_empty()
+    }
+
+    fn non_empty(self) -> Result<Self, Error> {
+        if self.eigen.values.is_empty() { Err(Error::NoVariance) } else { Ok(self) }
+    }
+
+    /// Lends the samples behind the inner products, which ICA I and [`Self::for_samples`] need.
+    pub fn with_samples(self, samples: &'a dyn Rows) -> Result<Self, Error> {
+        Error::check_shape("the number of samples", self.count, samples.count())?;
+        Ok(Self { samples: Some(samples), ..self })
+    }
+
+    /// The scatter along each component, largest first. Their number is the rank of the data.
+    pub fn energies(&self) -> &[f64] {
+        &self.eigen.values
+    }
+
+    /// Whether fitted projections take inner products with the training samples.
+    pub fn takes_products(&self) -> bool {
+        self.takes_products
+    }
+
+    /// A projection fitted from this decomposition, as one that takes samples.
+    pub fn for_samples(&self, projection: Projection) -> Result<Projection, Error> {
+        if !self.takes_products {
+            return Ok(projection);
+        }
+        let samples = self.samples.ok_or(Error::NeedsSamples)?;
+        Error::check_shape("the length of the basis", self.count, projection.basis().nrows())?;
+        let mut basis = combine_rows(samples, projection.basis());
+        if self.centering == Centering::OwnMean {
+            (0..basis.ncols()).for_each(|column| remove_mean(basis.col_as_slice_mut(column)));
+        }
+        Projection::new(basis, projection.offset().to_vec())
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.count
+    }
+
+    pub(crate) fn centering(&self) -> Centering {
+        self.centering
+    }
+
+    /// The components that remain when the first `drop` are left out.
+    pub(crate) fn select(
+        &self,
+        components: Components,
+        drop: usize,
+    ) -> Result<Range<usize>, Error> {
+        let rank = self.energies().len();
+        if drop >= rank {
+            let allowed = "below the rank of the training data";
+            return Err(Error::Parameter { name: "drop", value: drop as f64, allowed });
+        }
+        Ok(drop..drop + components.resolve(&self.energies()[drop..])?)
+    }
+
+    /// The projection onto `kept`, with unit variance along each if `whiten`.
+    pub(crate) fn axes(&self, kept: Range<usize>, whiten: bool) -> Projection {
+        let basis = scaled_columns(self.eigen.vectors.subcols(kept.start, kept.len()), |column| {
+            let length = self.energies()[kept.start + column].sqrt();
+            let unit = if self.takes_products { 1.0 / length } else { 1.0 };
+            if whiten { unit * (self.count as f64).sqrt() / length } else { unit }
+        });
+        Projection::about(&self.origin, basis)
+    }
+
+    /// The training samples' codes under [`Self::axes`].
+    pub(crate) fn codes(&self, kept: Range<usize>, whiten: bool) -> Result<Mat<f64>, Error> {
+        if !self.takes_products {
+            return self.axes(kept, whiten).transform(self.samples.ok_or(Error::NeedsSamples)?);
+        }
+        Ok(scaled_columns(self.eigen.vectors.subcols(kept.start, kept.len()), |column| {
+            if whiten { self.count as f64 } else { self.energies()[kept.start + column] }.sqrt()
+        }))
+    }
+}
+
+fn remove_mean(values: &mut [f64]) {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    values.iter_mut().for_each(|value| *value -= mean);
+}
+
+/// `samplesᵀ weights`, reading a band of columns at a time.
+fn combine_rows(samples: &dyn Rows, weights: MatRef<'_, f64>) -> Mat<f64> {
+    const BAND: usize = 384;
+    let mut out = Mat::zeros(samples.width(), weights.ncols());
+    let bands = out.as_mut().par_row_chunks_mut(BAND).enumerate();
+    bands.for_each_init(
+        || Mat::zeros(BAND, samples.count()),
+        |band, (index, out)| {
+            let width = out.nrows();
+            for row in 0..samples.count() {
+                samples.read(row, index * BAND, &mut band.col_as_slice_mut(row)[..width]);
+            }
+            multiply_into(out, Accum::Replace, band.subrows(0, width), weights);
+        },
+    );
+    out
+}

@@ -1,0 +1,178 @@
+//! Multilinear PCA (Lu, Plataniotis and Venetsanopoulos 2008).
+//!
+//! A sample is a matrix X. MPCA seeks orthonormal U and V that maximise the scatter of Uᵀ X V.
+//! It starts from the eigenvectors of each mode's own scatter, then makes one alternating pass.
+
+use faer::{Accum, Mat, MatRef};
+use rayon::prelude::*;
+
+use crate::eigen::Eigen;
+use crate::lda::Classes;
+use crate::linalg::{add_outer_products, mean_row, multiply, multiply_into, sum_over_ranges};
+use crate::{Components, Error, Rows};
+
+/// The parameters of MPCA.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Mpca {
+    /// The height of a sample, which is stored row after row.
+    pub height: usize,
+    /// The share of each mode's energy to keep.
+    pub energy: f64,
+}
+
+/// A fitted MPCA.
+#[derive(Clone, Debug, PartialEq)]
+pub struct MpcaProjection {
+    mean: Vec<f64>,
+    vertical: Mat<f64>,
+    horizontal: Mat<f64>,
+    order: Vec<usize>,
+}
+
+impl Mpca {
+    /// MPCA that keeps 97% of each mode's energy.
+    pub fn new(height: usize) -> Self {
+        Self { height, energy: 0.97 }
+    }
+
+    /// Fits to `samples`. The features are in no order until [`MpcaProjection::ordered`].
+    pub fn fit(&self, samples: &dyn Rows) -> Result<MpcaProjection, Error> {
+        Error::check_sample_count(samples.count())?;
+        if samples.width() == 0 || !samples.width().is_multiple_of(self.height) {
+            let allowed = "a divisor of the samples' width";
+            return Err(Error::Parameter { name: "height", value: self.height as f64, allowed });
+        }
+        let (height, width) = (self.height, samples.width() / self.height);
+        if height.max(width) > 1 << 14 {
+            let (value, allowed) = (height.max(width) as f64, "at most 16384");
+            return Err(Error::Parameter { name: "a sample's longer side", value, allowed });
+        }
+        let mean = mean_row(samples);
+        let of_mean =
+            f64::EPSILON * samples.count() as f64 * mean.iter().map(|m| m * m).sum::<f64>();
+        // The eigenvectors of the scatter of one mode, after the other is projected if given.
+        let mode = |vertical: bool, other: Option<&Mat<f64>>| {
+            let size = if vertical { height } else { width };
+            let scatter = sum_over_ranges(samples.count(), 8, |range| {
+                let (mut scatter, mut values) = (Mat::zeros(size, size), vec![0.0; mean.len()]);
+                for row in range {
+                    let image = centred(samples, row, &mean, height, &mut values);
+                    let image = if vertical { image } else { image.transpose() };
+                    match other {
+                        Some(other) => add_outer_products(
+                            scatter.as_mut(),
+                            multiply(image, other.as_ref()).as_ref(),
+                        ),
+                        None => add_outer_products(scatter.as_mut(), image),
+                    }
+                }
+                scatter
+            });
+            Eigen::of(scatter.as_ref())
+        };
+        let size = |eigen: &Eigen| match eigen.values.iter().sum::<f64>() > of_mean {
+            true => Components::Energy(self.energy).resolve(&eigen.values),
+            false => Err(Error::NoVariance),
+        };
+        let leading = |eigen: Eigen, count: usize| eigen.vectors.subcols(0, count).to_owned();
+
+        let rows = size(&mode(true, None)?)?;
+        let start = mode(false, None)?;
+        let columns = size(&start)?;
+        let vertical = leading(mode(true, Some(&leading(start, columns)))?, rows);
+        let horizontal = leading(mode(false, Some(&vertical))?, columns);
+        Ok(MpcaProjection { mean, vertical, horizontal, order: (0..rows * columns).collect() })
+    }
+}
+
+fn centred<'a>(
+    samples: &dyn Rows,
+    row: usize,
+    mean: &[f64],
+    height: usize,
+    values: &'a mut [f64],
+) -> MatRef<'a, f64> {
+    samples.read(row, 0, values);
+    kernels::vectorized(
+        #[inline(always)]
+        || values.iter_mut().zip(mean).for_each(|(value, mean)| *value -= mean),
+    );
+    MatRef::from_row_major_slice(values, height, mean.len() / height)
+}
+
+impl MpcaProjection {
+    /// Rebuilds a projection from its [`MpcaProjection::parts`].
+    pub fn from_parts(
+        mean: Vec<f64>,
+        vertical: Mat<f64>,
+        horizontal: Mat<f64>,
+        order: Vec<usize>,
+    ) -> Result<Self, Error> {
+        let pixels = vertical.nrows() * horizontal.nrows();
+        Error::check_shape("the length of the mean", pixels.max(1), mean.len())?;
+        let possible = vertical.ncols() * horizontal.ncols();
+        match order.iter().find(|&&feature| feature >= possible) {
+            Some(feature) => Err(Error::Components { asked: feature.saturating_add(1), possible }),
+            None => Ok(Self { mean, vertical, horizontal, order }),
+        }
+    }
+
+    /// The mean sample, U, V, and which entries of Uᵀ X V (counted down the columns) are kept.
+    pub fn parts(&self) -> (&[f64], MatRef<'_, f64>, MatRef<'_, f64>, &[usize]) {
+        (&self.mean, self.vertical.as_ref(), self.horizontal.as_ref(), &self.order)
+    }
+
+    /// The features of the training `samples` from best to worst, with each one's variance. They
+    /// are ranked by variance, or with `labels` by between-class over within-class scatter.
+    pub fn ordered(
+        &self,
+        samples: &dyn Rows,
+        labels: Option<&[usize]>,
+    ) -> Result<(Self, Vec<f64>), Error> {
+        let features = self.transform(samples)?;
+        let totals: Vec<f64> = features.col_iter().map(|column| column.squared_norm_l2()).collect();
+        let mut merits = totals.clone();
+        if let Some(labels) = labels {
+            Error::check_shape("the number of labels", samples.count(), labels.len())?;
+            let deviations = Classes::of(features.as_ref(), labels).deviations;
+            for (merit, within) in merits.iter_mut().zip(deviations.col_iter()) {
+                // Between / total rises with between / within, and is finite.
+                *merit = (*merit - within.squared_norm_l2()) / merit.max(f64::MIN_POSITIVE);
+            }
+        }
+        let mut ranking: Vec<usize> = (0..merits.len()).collect();
+        ranking.sort_by(|&a, &b| merits[b].total_cmp(&merits[a]));
+        let order = ranking.iter().map(|&index| self.order[index]).collect();
+        let variances = ranking.iter().map(|&index| totals[index] / samples.count() as f64);
+        Ok((Self { order, ..self.clone() }, variances.collect()))
+    }
+
+    /// Keeps the first `count` features.
+    pub fn truncated(mut self, count: usize) -> Result<Self, Error> {
+        if !(1..=self.order.len()).contains(&count) {
+            return Err(Error::Components { asked: count, possible: self.order.len() });
+        }
+        self.order.truncate(count);
+        Ok(self)
+    }
+
+    /// The features of `samples`, one row each.
+    pub fn transform(&self, samples: &dyn Rows) -> Result<Mat<f64>, Error> {
+        Error::check_shape("the width of the samples", self.mean.len(), samples.width())?;
+        let (height, rows) = self.vertical.shape();
+        let mut features = Mat::zeros(samples.count(), self.order.len());
+        features.par_row_iter_mut().enumerate().with_min_len(8).for_each_init(
+            || (vec![0.0; self.mean.len()], Mat::zeros(self.horizontal.ncols(), height)),
+            |(values, narrowed), (row, out)| {
+                let image = centred(samples, row, &self.mean, height, values);
+                let (horizontal, vertical) = (self.horizontal.transpose(), self.vertical.as_ref());
+                multiply_into(narrowed.as_mut(), Accum::Replace, horizontal, image.transpose());
+                let core = multiply(narrowed.as_ref(), vertical);
+                out.iter_mut()
+                    .zip(&self.order)
+                    .for_each(|(out, at)| *out = core[(at / rows, at % rows)]);
+            },
+        );
+        if features.is_all_finite() { Ok(features) } else { Err(Error::NotFinite) }
+    }
+}

@@ -1,0 +1,54 @@
+//! The fitted form of every linear method.
+
+use faer::{Mat, MatRef};
+
+use crate::linalg::multiply;
+use crate::{Error, Rows};
+
+/// An affine map from a row x to its code, `x · basis - offset`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Projection {
+    basis: Mat<f64>,
+    offset: Vec<f64>,
+}
+
+impl Projection {
+    /// A projection with one column of `basis` and one `offset` for each value of the code.
+    pub fn new(basis: Mat<f64>, offset: Vec<f64>) -> Result<Self, Error> {
+        Error::check_shape("the length of the offset", basis.ncols(), offset.len())?;
+        Ok(Self { basis, offset })
+    }
+
+    /// The projection `(x - origin) · basis`.
+    pub(crate) fn about(origin: &[f64], basis: Mat<f64>) -> Self {
+        let offset =
+            multiply(MatRef::from_row_major_slice(origin, 1, origin.len()), basis.as_ref());
+        Self { offset: offset.row(0).iter().copied().collect(), basis }
+    }
+
+    /// The directions, as columns.
+    pub fn basis(&self) -> MatRef<'_, f64> {
+        self.basis.as_ref()
+    }
+
+    /// What is subtracted from each value of the code.
+    pub fn offset(&self) -> &[f64] {
+        &self.offset
+    }
+
+    /// The codes of `rows`, one per row. A row's code is the same alone and in a batch.
+    pub fn transform(&self, rows: &dyn Rows) -> Result<Mat<f64>, Error> {
+        Error::check_shape("the width of the samples", self.basis.nrows(), rows.width())?;
+        let mut codes = kernels::products(rows, &self.basis.transpose());
+        for (column, offset) in self.offset.iter().enumerate() {
+            codes.col_as_slice_mut(column).iter_mut().for_each(|value| *value -= offset);
+        }
+        if codes.is_all_finite() { Ok(codes) } else { Err(Error::NotFinite) }
+    }
+
+    /// This projection, followed by multiplication with `map`.
+    pub(crate) fn then(&self, map: MatRef<'_, f64>) -> Self {
+        let Self { offset, .. } = Self::about(&self.offset, map.to_owned());
+        Self { basis: multiply(self.basis(), map), offset }
+    }
+}

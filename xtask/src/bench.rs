@@ -1,0 +1,59 @@
+//! Building halfface and its peers for the benchmarks, which `xtask/bench` then runs.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::databases::DATABASES;
+use crate::{cargo, workspace};
+
+fn succeed(command: &mut Command) -> Result<()> {
+    let program = command.get_program().to_string_lossy().into_owned();
+    ensure!(
+        command.status().with_context(|| format!("cannot start {program}"))?.success(),
+        "{program} failed"
+    );
+    Ok(())
+}
+
+pub fn run(data: &Path, only: &[String]) -> Result<()> {
+    for database in DATABASES.iter().filter(|database| database.name != "yale") {
+        ensure!(
+            database.is_in(data),
+            "the benchmarks need {0}; run `cargo xtask fetch {0}`",
+            database.name
+        );
+    }
+    succeed(&mut cargo(&[
+        "build",
+        "--release",
+        "--locked",
+        "--package",
+        "halfface",
+        "--bins",
+        "--examples",
+    ]))?;
+
+    let target = std::env::var_os("CARGO_TARGET_DIR")
+        .map_or_else(|| workspace().join("target"), PathBuf::from);
+    let (scripts, scratch) = (workspace().join("xtask/bench"), target.join("bench"));
+    let python = scratch.join("venv/bin/python");
+    if !python.exists() {
+        succeed(Command::new("python3").args(["-m", "venv"]).arg(scratch.join("venv")))?;
+    }
+    // The list is complete, and PyKale would otherwise bring in PyTorch.
+    succeed(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "--quiet", "--no-deps", "-r"])
+            .arg(scripts.join("requirements.txt")),
+    )?;
+    succeed(
+        Command::new(&python)
+            .arg(scripts.join("main.py"))
+            .arg(target.join("release"))
+            .arg(data)
+            .arg(scratch)
+            .args(only),
+    )
+}
