@@ -14,8 +14,8 @@ use crate::{Error, peak_offset};
 
 /// Larger images are shrunk by a whole factor to about this many rows or columns.
 const WORKING_SIDE: f32 = 128.0;
-/// Degrees between the tilts that are tried.
-const TILT_STEP: f32 = 2.0;
+/// Degrees between the tilts that are tried first. The best is then refined at half this step.
+const TILT_STEP: f32 = 4.0;
 
 /// A line of symmetry. (0, 0) is the centre of the top left pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,18 +46,7 @@ pub fn find_axis<P: Primitive + Into<f32>>(
     let edges = directions(&shrink(image, factor)).ok_or(Error::Blank)?;
     let search = Search::new(edges.width);
 
-    let steps = (max_tilt / TILT_STEP) as i32;
-    let tilts: Vec<f32> = (-steps..=steps).map(|step| step as f32 * TILT_STEP).collect();
-    let mut angle = 0.0;
-    if steps > 0 {
-        let matches: Vec<f32> =
-            tilts.iter().map(|&tilt| search.best_column(&edges.turned(tilt)).1).collect();
-        let best = (0..tilts.len()).max_by(|&a, &b| matches[a].total_cmp(&matches[b])).unwrap_or(0);
-        let around = matches.get(best.wrapping_sub(1)).zip(matches.get(best + 1));
-        angle = tilts[best]
-            + TILT_STEP
-                * around.map_or(0.0, |(&before, &after)| peak_offset(before, matches[best], after));
-    }
+    let angle = if max_tilt > 0.0 { best_tilt(max_tilt, |tilt| search.best_column(&edges.turned(tilt)).1) } else { 0.0 };
     let upright = if angle == 0.0 { edges } else { edges.turned(angle) };
     let (column, matched) = search.best_column(&upright);
     let [x, y] = upright.source_of(angle)(column, upright.middle_of_match(column));
@@ -70,6 +59,20 @@ pub fn find_axis<P: Primitive + Into<f32>>(
         angle,
         score: (matched / energy).clamp(0.0, 1.0),
     })
+}
+
+fn best_tilt(max_tilt: f32, matched: impl Fn(f32) -> f32) -> f32 {
+    let steps = (max_tilt / TILT_STEP) as i32;
+    let coarse = (-steps..=steps).map(|step| step as f32 * TILT_STEP).map(|tilt| (tilt, matched(tilt)));
+    let (mut tilt, mut best) = coarse.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let step = TILT_STEP / 2.0;
+    let (mut before, mut after) = (matched(tilt - step), matched(tilt + step));
+    if before > best.max(after) {
+        (tilt, before, best, after) = (tilt - step, matched(tilt - TILT_STEP), before, best);
+    } else if after > best {
+        (tilt, before, best, after) = (tilt + step, best, after, matched(tilt + TILT_STEP));
+    }
+    (tilt + step * peak_offset(before, best, after)).clamp(-max_tilt, max_tilt)
 }
 
 struct Grid<T> {
@@ -143,9 +146,9 @@ fn directions(image: &Grid<f32>) -> Option<Grid<Complex32>> {
         return None;
     }
     // The offset keeps the noise of dark regions from becoming strong edges.
-    let offset = knob("OFF", 0.1) * (most - least);
+    let offset = 0.15 * (most - least);
     let logs = image.values.iter().map(|value| (value - least + offset).ln());
-    let smooth = Grid { values: logs.collect(), width, height }.blurred(knob("SM", 1.0) as usize);
+    let smooth = Grid { values: logs.collect(), width, height }.blurred(1);
     let mut values = vec![Complex32::default(); width * height];
     for y in 1..height - 1 {
         for at in y * width + 1..(y + 1) * width - 1 {
@@ -157,10 +160,10 @@ fn directions(image: &Grid<f32>) -> Option<Grid<Complex32>> {
         }
     }
     let typical = values.iter().map(|g| g.norm_sqr().sqrt()).sum::<f32>() / values.len() as f32;
-    let fade = (knob("CAP", 1.0) * typical).powi(2).max(f32::MIN_POSITIVE);
+    let fade = (0.7 * typical).powi(2).max(f32::MIN_POSITIVE);
     values.iter_mut().for_each(|g| *g = *g * *g / (g.norm_sqr() + fade));
     let mut edges = Grid { values, width, height };
-    let means = edges.blurred((width.min(height) as f32 / knob("LM", 16.0)) as usize + 1);
+    let means = edges.blurred(width.min(height) / 6 + 1);
     edges.values.iter_mut().zip(means.values).for_each(|(value, mean)| *value -= mean);
     edges.values.iter().any(|value| value.norm_sqr() > 1e-6).then_some(edges)
 }
@@ -257,8 +260,4 @@ impl Search {
             total[best].re,
         )
     }
-}
-
-fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }

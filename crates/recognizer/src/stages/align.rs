@@ -66,11 +66,11 @@ impl Source {
             return Ok(axis);
         }
         let axis = match (&self.range, &self.picture) {
-            (Some((pixel_mm, measured)), Picture::Floats(filled)) => {
+            (Some((pixel_mm, measured)), _) => {
                 let [x, y] = self
                     .landmarks
                     .nose
-                    .map_or_else(|| prepare::find_nose(filled, *pixel_mm), Ok)?;
+                    .map_or_else(|| prepare::find_nose(measured, *pixel_mm), Ok)?;
                 match center {
                     Center::NoseUpright => find_range_axis(measured, [x, y], *pixel_mm)?,
                     _ => Axis { x, y, angle: 0.0, score: 0.0 },
