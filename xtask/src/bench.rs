@@ -31,8 +31,11 @@ pub fn run(data: &Path, only: &[String]) -> Result<()> {
         "--locked",
         "--package",
         "halfface",
+        "--package",
+        "halfface-recognizer",
         "--bins",
-        "--examples",
+        "--example",
+        "time_library",
     ]))?;
 
     let target = std::env::var_os("CARGO_TARGET_DIR")

@@ -4,13 +4,7 @@
 //! class. A probe gets the same answer alone as in a batch, on any number of threads.
 //!
 //! ```
-//! use classify::{Gallery, Metric};
-//! use faer::mat;
-//!
-//! let gallery = Gallery::new(&mat![[0.0, 0.0], [3.0, 4.0]], Metric::L2)?;
-//! let nearest = gallery.nearest(&mat![[3.0, 3.0]], 1)?;
-//! assert_eq!((nearest[0][0].index, nearest[0][0].distance), (1, 1.0));
-//! # Ok::<(), classify::Error>(())
+#![doc = include_str!("../examples/nearest.rs")]
 //! ```
 
 mod error;

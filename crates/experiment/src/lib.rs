@@ -1,16 +1,7 @@
 //! Plans of many recipes, their results, and reports that are pure functions of the results.
 //!
 //! ```
-//! use experiment::{Extras, Grid, Job, Quiet, Results};
-//! use facedata::{Design, Synthetic};
-//!
-//! let mut grid = Grid::default();
-//! grid.set("method", ["pca", "lda"])?;
-//! grid.set("face", ["full", "ahf"])?;
-//! let job = Job::new("demo", Synthetic::default().faces(), vec![Design::new("first:4".parse()?)], &[grid])?;
-//! let results = Results::of(job.run(&Extras::default(), &Quiet)?);
-//! assert_eq!(results.cells().rows.len(), 4);
-//! # Ok::<(), experiment::Error>(())
+#![doc = include_str!("../examples/grid.rs")]
 //! ```
 
 mod claims;

@@ -26,6 +26,7 @@ pub struct Output {
     folder: PathBuf,
     manifest: Manifest,
     drafts: Vec<(String, u64)>,
+    keeps_others: bool,
     _lock: File,
 }
 
@@ -49,7 +50,13 @@ impl Output {
         manifest.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         });
-        let output = Self { folder: folder.into(), manifest, drafts: Vec::new(), _lock: lock };
+        let output = Self {
+            folder: folder.into(),
+            manifest,
+            drafts: Vec::new(),
+            keeps_others: false,
+            _lock: lock,
+        };
         FINAL[1..].iter().try_for_each(|name| output.check_ours(name))?;
         Ok(output)
     }
@@ -85,12 +92,25 @@ impl Output {
         self.add(&format!("{folder}/{MANIFEST}"), b"{}")
     }
 
+    /// Keeps the earlier run's other files, if its file `name` is of the same run. A report that is
+    /// drawn again in place must not lose the splits and scores, which it cannot make anew.
+    pub(crate) fn keep_others_if(&mut self, name: &str, is_same_run: impl FnOnce(&Path) -> bool) {
+        self.keeps_others =
+            self.manifest.contains_key(name) && is_same_run(&self.folder.join(name));
+    }
+
     /// Puts the drafts in place, and removes what an earlier run left that nobody has changed.
     pub(crate) fn finish(mut self) -> Result<(), Error> {
-        let written: Manifest =
+        let mut written: Manifest =
             self.drafts.iter().map(|(name, hash)| (name.clone(), vec![*hash])).collect();
         let mut stale: Vec<String> =
             self.manifest.keys().filter(|name| self.check_ours(name).is_ok()).cloned().collect();
+        for name in stale
+            .extract_if(.., |name| self.keeps_others && !written.contains_key(name))
+            .collect::<Vec<_>>()
+        {
+            written.insert(name.clone(), self.manifest[&name].clone());
+        }
         self.drafts
             .iter()
             .for_each(|(name, hash)| self.manifest.entry(name.clone()).or_default().push(*hash));

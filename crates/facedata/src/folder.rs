@@ -179,8 +179,11 @@ pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
                        or a CSV list with the columns path and subject";
         return Err(Error::content(&listing.root, problem));
     }
-    // An archive often unpacks into one folder that holds the people.
-    while images.iter().all(|(parts, _)| parts.len() > 2 && parts[0] == images[0].0[0]) {
+    // An archive often unpacks into one folder that holds the people, and perhaps a loose picture.
+    while images.iter().all(|(parts, _)| parts[0] == images[0].0[0])
+        && 2 * images.iter().filter(|own| own.0.len() > 2).count() > images.len()
+    {
+        images.retain(|(parts, _)| parts.len() > 2);
         images.iter_mut().for_each(|(parts, _)| _ = parts.remove(0));
     }
     let nested = images.iter().filter(|(parts, _)| parts.len() > 2).map(|(parts, _)| parts[0]);

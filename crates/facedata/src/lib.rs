@@ -4,13 +4,7 @@
 //! A [`Dataset`] lists samples without decoding them; [`Dataset::load`] decodes one.
 //!
 //! ```
-//! use facedata::{Design, Synthetic};
-//!
-//! let dataset = Synthetic::default().faces();
-//! let splits = Design::new("first:4".parse()?).splits(&dataset, None)?;
-//! assert_eq!(splits[0].train.len(), 4 * dataset.people().len());
-//! assert_eq!(dataset.load(0)?.dimensions(), (64, 80));
-//! # Ok::<(), facedata::Error>(())
+#![doc = include_str!("../examples/splits.rs")]
 //! ```
 
 mod databases;

@@ -159,7 +159,7 @@ impl Design {
             format!("there are only {count} images to deal into folds")
         } else if self.repeats.saturating_mul(folds).saturating_mul(count) > limits::SPLIT_ENTRIES {
             format!(
-                "its splits would list over {} images in all; use fewer repeats or folds",
+                "its splits would pass the limit of {} images in all; use fewer repeats or folds",
                 limits::SPLIT_ENTRIES
             )
         } else {

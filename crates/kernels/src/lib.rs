@@ -4,11 +4,7 @@
 //! whether its row comes alone or in a batch. Products of 8-bit data are exact.
 //!
 //! ```
-//! use faer::MatRef;
-//!
-//! let pixels = MatRef::from_row_major_slice(&[1u8, 2, 3, 4, 5, 6], 2, 3);
-//! let products = kernels::gram(&pixels);
-//! assert_eq!((products[(0, 0)], products[(0, 1)]), (14.0, 32.0));
+#![doc = include_str!("../examples/products.rs")]
 //! ```
 
 mod distances;

@@ -24,10 +24,17 @@ const TIP_MM: f32 = 5.0;
 pub fn find_nose(depth: &Image<f32>, pixel_mm: f32) -> Result<[f32; 2], Error> {
     check_pixel_size(pixel_mm)?;
     let grid_mm = GRID_MM.max(pixel_mm);
-    let size = [depth.width(), depth.height()].map(|side| ((side as f32 * pixel_mm / grid_mm).round() as u32).max(1));
+    let size = [depth.width(), depth.height()]
+        .map(|side| ((side as f32 * pixel_mm / grid_mm).round() as u32).max(1));
     let measured = resize(&map_pixels(depth, |value| f32::from(value.is_finite())), size.into())?;
-    let mut means = resize(&map_pixels(depth, |value| if value.is_finite() { value } else { 0.0 }), size.into())?;
-    means.iter_mut().zip(measured.iter()).for_each(|(mean, &share)| *mean = if share > 0.5 { *mean / share } else { f32::NAN });
+    let mut means = resize(
+        &map_pixels(depth, |value| if value.is_finite() { value } else { 0.0 }),
+        size.into(),
+    )?;
+    means
+        .iter_mut()
+        .zip(measured.iter())
+        .for_each(|(mean, &share)| *mean = if share > 0.5 { *mean / share } else { f32::NAN });
     let grid = blur(&fill_holes(&means)?, SMOOTHING_MM / grid_mm);
     // Blurring lets a small hole count as face, but not the background.
     let coverage = blur(&measured, 3.0 * SMOOTHING_MM / grid_mm);
@@ -46,11 +53,14 @@ pub fn find_nose(depth: &Image<f32>, pixel_mm: f32) -> Result<[f32; 2], Error> {
     let prominence = |&(x, y): &(i32, i32)| {
         let fall = at(x, y) - at(x - side, y).max(at(x + side, y)).max(at(x, y + below));
         // Of two equally sharp points, the nose is the one whose ridge recedes above it.
-        fall + 0.5 * (at(x, y) - at(x, y - above)).min(fall) - (at(x, y) - at(x, y + mouth) - MOUTH_MM.1).max(0.0)
+        fall + 0.5 * (at(x, y) - at(x, y - above)).min(fall)
+            - (at(x, y) - at(x, y + mouth) - MOUTH_MM.1).max(0.0)
     };
     let everywhere = (0..height).flat_map(|y| (0..width).map(move |x| (x, y)));
-    let best =
-        everywhere.filter(is_within_face).map(|point| (point, prominence(&point))).max_by(|a, b| a.1.total_cmp(&b.1));
+    let best = everywhere
+        .filter(is_within_face)
+        .map(|point| (point, prominence(&point)))
+        .max_by(|a, b| a.1.total_cmp(&b.1));
     let ((x, y), _) = best.filter(|best| best.1 >= LEAST_FALL_MM).ok_or(Error::NoNose)?;
 
     // The middle of the top millimetre is steadier than its single highest pixel.

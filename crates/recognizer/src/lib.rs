@@ -4,18 +4,7 @@
 //! control.
 //!
 //! ```
-//! use facedata::{Landmarks, Picture, Synthetic};
-//! use recognizer::{Model, Rates, Recipe};
-//!
-//! let generator = Synthetic::default();
-//! let faces = generator.faces();
-//! let model = Model::train(&faces, &Recipe::default_for(faces.kind), Rates::default())?;
-//!
-//! let unseen_shot = Picture::Bytes(generator.photograph(2, 8).0);
-//! let probe = model.prepare(unseen_shot, &Landmarks::default())?;
-//! let best = &model.identify(&[probe], 1)?[0][0];
-//! assert_eq!((best.subject.as_str(), best.accepted), ("person03", true));
-//! # Ok::<(), recognizer::Error>(())
+#![doc = include_str!("../examples/identify.rs")]
 //! ```
 //!
 //! A [`Recipe`] says how faces are prepared, fitted and matched. Its [`stages`] are public, so that

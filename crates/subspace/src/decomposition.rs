@@ -119,21 +119,35 @@ impl<'a> Decomposition<'a> {
         let products = kernels::gram(samples);
         let products = &products.transpose();
         let decomposition = match centering {
-            Centering::MeanSample => Self::of_products(products, centering),
+            Centering::MeanSample => Self::of_products(products),
             Centering::OwnMean => {
                 let sums =
                     &kernels::row_moments(samples).iter().map(|row| row[0]).collect::<Vec<_>>();
                 let removed =
                     OwnMeansRemoved { products, row_sums: sums, column_sums: sums, sample_width };
-                Self::of_products(&removed, centering)
+                Self::of_products_without_own_means(&removed)
             }
         };
         decomposition?.with_samples(samples)
     }
 
-    /// Decomposes inner products that were computed elsewhere. For [`Centering::OwnMean`] they,
-    /// and those given to the fitted projections, must be [`OwnMeansRemoved`].
-    pub fn of_products(products: &dyn Rows, centering: Centering) -> Result<Self, Error> {
+    /// Decomposes inner products that were computed elsewhere, about the mean sample.
+    pub fn of_products(products: &dyn Rows) -> Result<Self, Error> {
+        Self::of_centred_products(products, Centering::MeanSample, 0.0)
+    }
+
+    /// The same for [`Centering::OwnMean`]. The fitted projections take [`OwnMeansRemoved`] too.
+    pub fn of_products_without_own_means(products: &OwnMeansRemoved<'_>) -> Result<Self, Error> {
+        let removed = products.row_sums.iter().map(|sum| sum * sum).sum::<f64>()
+            / products.sample_width as f64;
+        Self::of_centred_products(products, Centering::OwnMean, removed)
+    }
+
+    fn of_centred_products(
+        products: &dyn Rows,
+        centering: Centering,
+        removed_energy: f64,
+    ) -> Result<Self, Error> {
         let count = products.count();
         Error::check_sample_count(count)?;
         Error::check_shape("the width of the inner products", count, products.width())?;
@@ -142,7 +156,7 @@ impl<'a> Decomposition<'a> {
         if !matrix.is_all_finite() {
             return Err(Error::NotFinite);
         }
-        let energy = matrix.diagonal().column_vector().sum();
+        let energy = matrix.diagonal().column_vector().sum() + removed_energy;
         let mut origin = vec![0.0; count];
         if centering == Centering::MeanSample {
             origin = matrix.col_iter().map(|column| column.sum() / count as f64).collect();
@@ -191,8 +205,14 @@ impl<'a> Decomposition<'a> {
             scatter
         });
         // Centring first leaves the mean only a second-order share in the rounding.
-        let of_mean = f64::EPSILON * count as f64 * origin.iter().map(|m| m * m).sum::<f64>();
-        let energy = scatter.diagonal().column_vector().sum() + of_mean;
+        let removed = match centering {
+            Centering::MeanSample => {
+                count as f64 * origin.iter().map(|mean| mean * mean).sum::<f64>()
+            }
+            Centering::OwnMean => kernels::row_moments(samples).iter().map(|row| row[1]).sum(),
+        };
+        let energy =
+            scatter.diagonal().column_vector().sum() + f64::EPSILON * count as f64 * removed;
         let eigen = Eigen::of(scatter.as_ref())?.without_noise(energy);
         Self { eigen, origin, centering, count, takes_products: false, samples: Some(samples) }
             .non_empty()

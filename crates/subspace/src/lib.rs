@@ -5,14 +5,7 @@
 //! the number of threads.
 //!
 //! ```
-//! use faer::mat;
-//! use subspace::{Components, Pca};
-//!
-//! let samples = mat![[1.0, 1.0], [2.0, 2.0], [3.0, 3.0]];
-//! let pca = Pca::new(Components::Count(1)).fit(&samples)?;
-//! let codes = pca.transform(&samples)?;
-//! assert!((codes[(2, 0)] - 2f64.sqrt()).abs() < 1e-12);
-//! # Ok::<(), subspace::Error>(())
+#![doc = include_str!("../examples/pca.rs")]
 //! ```
 //!
 //! The linear methods all start from principal components. To compute those once for several

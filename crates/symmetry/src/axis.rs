@@ -46,7 +46,11 @@ pub fn find_axis<P: Primitive + Into<f32>>(
     let edges = directions(&shrink(image, factor)).ok_or(Error::Blank)?;
     let search = Search::new(edges.width);
 
-    let angle = if max_tilt > 0.0 { best_tilt(max_tilt, |tilt| search.best_column(&edges.turned(tilt)).1) } else { 0.0 };
+    let angle = if max_tilt > 0.0 {
+        best_tilt(max_tilt, |tilt| search.best_column(&edges.turned(tilt)).1)
+    } else {
+        0.0
+    };
     let upright = if angle == 0.0 { edges } else { edges.turned(angle) };
     let (column, matched) = search.best_column(&upright);
     let [x, y] = upright.source_of(angle)(column, upright.middle_of_match(column));
@@ -63,7 +67,8 @@ pub fn find_axis<P: Primitive + Into<f32>>(
 
 fn best_tilt(max_tilt: f32, matched: impl Fn(f32) -> f32) -> f32 {
     let steps = (max_tilt / TILT_STEP) as i32;
-    let coarse = (-steps..=steps).map(|step| step as f32 * TILT_STEP).map(|tilt| (tilt, matched(tilt)));
+    let coarse =
+        (-steps..=steps).map(|step| step as f32 * TILT_STEP).map(|tilt| (tilt, matched(tilt)));
     let (mut tilt, mut best) = coarse.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
     let step = TILT_STEP / 2.0;
     let (mut before, mut after) = (matched(tilt - step), matched(tilt + step));
@@ -148,7 +153,10 @@ fn directions(image: &Grid<f32>) -> Option<Grid<Complex32>> {
     // The offset keeps the noise of dark regions from becoming strong edges.
     let offset = 0.15 * (most - least);
     let logs = image.values.iter().map(|value| (value - least + offset).ln());
-    let smooth = Grid { values: logs.collect(), width, height }.blurred(1);
+    let mut smooth = Grid { values: logs.collect(), width, height }.blurred(1);
+    // Broad shading moves with the light, and would drag the axis along.
+    let shading = smooth.blurred(width.min(height) / 24 + 1);
+    smooth.values.iter_mut().zip(shading.values).for_each(|(value, shading)| *value -= shading);
     let mut values = vec![Complex32::default(); width * height];
     for y in 1..height - 1 {
         for at in y * width + 1..(y + 1) * width - 1 {

@@ -5,11 +5,7 @@
 //! part (L - R) / 2 is what it leaves out.
 //!
 //! ```
-//! use image::GrayImage;
-//! use symmetry::Face;
-//!
-//! let image = GrayImage::from_raw(4, 1, vec![10, 20, 31, 50]).unwrap();
-//! assert_eq!(Face::AverageHalf.of(&image).into_raw(), [30.0, 25.5]);
+#![doc = include_str!("../examples/half_face.rs")]
 //! ```
 
 mod axis;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use experiment::{Job, Output, Results};
 
 use crate::args::{Comparison, Format};
@@ -17,13 +17,16 @@ pub fn present(
     let output = out.map(Output::open).transpose()?;
     let results = compute()?;
     print_results(&results, format)?;
-    ensure!(!(results.runs.is_empty() && results.studies.is_empty()), "no data set could be run");
-    if let Some((output, out)) = output.zip(out) {
+    let is_empty = results.runs.is_empty() && results.studies.is_empty();
+    if let Some((output, out)) = output.zip(out).filter(|_| !is_empty) {
         experiment::report::write(&results, output)?;
         note(&format!("wrote {}", out.join("report.html").display()));
     }
     match results.not_run.iter().find(|skipped| skipped.failed) {
         Some(faulty) => bail!("{} was not run: {}", faulty.dataset, faulty.reason),
+        None if is_empty => {
+            bail!("none of the data sets is there; see the table of what was not run")
+        }
         None => Ok(()),
     }
 }

@@ -12,6 +12,10 @@ use crate::{Error, Output, Results, Sheet};
 /// Writes `results.json`, `results.csv`, `report.html`, and the tables, figures and other files
 /// that go with them.
 pub fn write(results: &Results, mut output: Output) -> Result<(), Error> {
+    let is_redrawn = results.runs.iter().all(|run| run.files.is_empty());
+    output.keep_others_if("results.json", |path| {
+        is_redrawn && Results::load(path).is_ok_and(|earlier| earlier.cells() == results.cells())
+    });
     let report = Report::of(results, true);
     let mut taken = HashSet::new();
     let mut add_table = |output: &mut Output, stem: &str, sheet: &Sheet| {

@@ -157,9 +157,13 @@ impl<'a> Training<'a> {
             ),
             Start::Principal(centering) if uses_products(Method::Pca, samples, values) => {
                 let sums = (centering == Centering::OwnMean).then(|| sums(&self.samples));
-                let decompose =
-                    |products: &dyn Rows| Ok(Decomposition::of_products(products, centering)?);
-                let decomposition = self.with_products(&self.block, sums.as_deref(), decompose)?;
+                let products = &self.block.against(self.face, self.block.rows)?;
+                let decomposition = match &sums {
+                    Some(sums) => Decomposition::of_products_without_own_means(
+                        &self.without_own_means(products, sums, sums),
+                    )?,
+                    None => Decomposition::of_products(products)?,
+                };
                 Shared::Principal(decomposition.with_samples(&self.samples)?, sums)
             }
             Start::Principal(centering) => {
@@ -168,23 +172,13 @@ impl<'a> Training<'a> {
         }))
     }
 
-    /// Lends `work` the inner products of a block with the training rows, without the samples'
-    /// own means if the training rows' sums are given.
-    fn with_products<T>(
+    fn without_own_means<'b>(
         &self,
-        block: &Block<'_>,
-        training_sums: Option<&[f64]>,
-        work: impl FnOnce(&dyn Rows) -> Result<T, Error>,
-    ) -> Result<T, Error> {
-        let products = &block.against(self.face, self.block.rows)?;
-        let Some(column_sums) = training_sums else { return work(products) };
-        let row_sums = &sums(&block.products.table.view(self.face, block.rows)?);
-        work(&OwnMeansRemoved {
-            products,
-            row_sums,
-            column_sums,
-            sample_width: self.samples.width(),
-        })
+        products: &'b dyn Rows,
+        row_sums: &'b [f64],
+        column_sums: &'b [f64],
+    ) -> OwnMeansRemoved<'b> {
+        OwnMeansRemoved { products, row_sums, column_sums, sample_width: self.samples.width() }
     }
 
     /// Fits a method, from the result of its own [`Method::start`].
@@ -281,9 +275,7 @@ impl<'a> Training<'a> {
             }
         };
         let svm = Svm { kernel, c: fitting.cost, balance: fitting.balance };
-        self.with_products(&self.block, None, |products| {
-            Ok(svm.fit_products(products, &self.labels)?)
-        })
+        Ok(svm.fit_products(&self.block.against(self.face, self.block.rows)?, &self.labels)?)
     }
 
     /// The codes of a block's rows, under a method that was fitted here.
@@ -292,9 +284,13 @@ impl<'a> Training<'a> {
         if !fitted.takes_products {
             return fitted.encoder.encode(samples, None);
         }
-        self.with_products(block, fitted.training_sums.as_deref(), |products| {
-            fitted.encoder.encode(samples, Some(products))
-        })
+        let products = &block.against(self.face, self.block.rows)?;
+        match &fitted.training_sums {
+            Some(known) => fitted
+                .encoder
+                .encode(samples, Some(&self.without_own_means(products, &sums(samples), known))),
+            None => fitted.encoder.encode(samples, Some(products)),
+        }
     }
 }
 
