@@ -1,7 +1,9 @@
 //! Matrices of inner products between rows.
 
+use std::ops::Range;
+
 use bytemuck::{Zeroable, cast_slice_mut};
-use faer::Mat;
+use faer::{Mat, MatMut};
 use rayon::prelude::*;
 
 use crate::Rows;
@@ -13,6 +15,8 @@ use crate::tile::{PairProduct, TILE_ROWS, Term, WideProduct, interleave, sweep};
 const PASS_BYTES: usize = 2048;
 /// Rows of panels that stay in the second-level cache during a pass.
 const CACHED_ROWS: usize = 128;
+/// Rows of panels that one thread packs and uses without leaving that cache.
+const SLAB_ROWS: usize = 192;
 /// Columns of the result in one parallel task.
 const TASK_COLUMNS: usize = 8 * TILE_ROWS;
 
@@ -53,13 +57,13 @@ fn multiply(isa: Isa, a: &dyn Rows, b: &dyn Rows, upper_only: bool) -> Mat<f64> 
                     padding.fill(0);
                 }
             });
-            accumulate::<PairProduct>(isa, &a, &b, width.div_ceil(2), upper_only, &mut out);
+            accumulate::<PairProduct>(isa, &a, &b, width.div_ceil(2), upper_only, out.as_mut());
         }
         None => {
             let [a, b] = [a, b].map(|rows| {
                 move |row: usize, start: usize, words: &mut [f64]| rows.read(row, start, words)
             });
-            accumulate::<WideProduct>(isa, &a, &b, width, upper_only, &mut out);
+            accumulate::<WideProduct>(isa, &a, &b, width, upper_only, out.as_mut());
         }
     }
     out
@@ -74,51 +78,82 @@ fn accumulate<T: Term<Word: Into<f64>>>(
     b: Reader<'_, T::Word>,
     words: usize,
     upper_only: bool,
-    out: &mut Mat<f64>,
+    mut out: MatMut<'_, f64>,
 ) {
     let count = out.nrows();
-    let lanes = isa.panel_rows::<T::Word>();
-    let pass = PASS_BYTES / size_of::<T::Word>();
-    let mut panels = vec![T::Word::zeroed(); count.next_multiple_of(lanes) * pass.min(words)];
-    let mut columns: Vec<&mut [f64]> = (out.col_iter_mut())
-        .filter_map(|column| Some(column.try_as_col_major_mut()?.as_slice_mut()))
-        .collect();
-
-    for start in (0..words).step_by(pass) {
-        let depth = pass.min(words - start);
-        let load = |read: Reader<'_, T::Word>, first: usize, rows: usize, buffer: &mut Vec<_>| {
-            buffer.resize(rows * depth, T::Word::zeroed());
-            for (offset, row) in buffer.chunks_exact_mut(depth).enumerate() {
-                read(first + offset, start, row);
-            }
-        };
-        let panels = &mut panels[..count.next_multiple_of(lanes) * depth];
-        let tasks = panels.par_chunks_mut(lanes * depth).enumerate().with_min_len(4);
-        tasks.for_each_init(Vec::new, |buffer, (index, panel)| {
-            load(a, index * lanes, lanes.min(count - index * lanes), buffer);
-            interleave(buffer, depth, panel);
+    // Panels of all of a tall `a` would leave the cache, so its slabs go their own ways.
+    if count > SLAB_ROWS && count > 4 * out.ncols() {
+        return out.par_row_chunks_mut(SLAB_ROWS).enumerate().for_each(|(slab, out)| {
+            let read = |row: usize, start: usize, words: &mut [T::Word]| {
+                a(slab * SLAB_ROWS + row, start, words)
+            };
+            accumulate::<T>(isa, &read, b, words, false, out);
         });
+    }
+    let lanes = isa.panel_rows::<T::Word>();
+    let (padded, pass) = (count.next_multiple_of(lanes), PASS_BYTES / size_of::<T::Word>());
+    // The threads meet twice a round, so a round has as many passes as fit the cache.
+    let round = pass * (SLAB_ROWS / padded.max(1)).max(1);
+    let mut panels = vec![T::Word::zeroed(); padded * round.min(words)];
+    let columns = out
+        .as_mut()
+        .col_iter_mut()
+        .filter_map(|column| Some(column.try_as_col_major_mut()?.as_slice_mut()));
+    let mut columns: Vec<&mut [f64]> = columns.collect();
+    let load = |read: Reader<'_, T::Word>,
+                rows: Range<usize>,
+                start: usize,
+                buffer: &mut Vec<_>| {
+        let depth = pass.min(words - start);
+        buffer.resize(rows.len() * depth, T::Word::zeroed());
+        buffer.chunks_exact_mut(depth).zip(rows).for_each(|(words, row)| read(row, start, words));
+        depth
+    };
 
-        let tasks = columns.par_chunks_mut(TASK_COLUMNS).enumerate().with_max_len(1);
+    for first_word in (0..words).step_by(round).filter(|_| count > 0) {
+        let panels = &mut panels[..padded * round.min(words - first_word)];
+        let passes = panels.chunks_mut(padded * pass).zip((first_word..).step_by(pass));
+        let tasks = passes.flat_map(|(panels, start)| {
+            panels
+                .chunks_mut(lanes * pass.min(words - start))
+                .zip((0..).step_by(lanes))
+                .map(move |task| (task, start))
+        });
+        tasks.collect::<Vec<_>>().into_par_iter().with_min_len(8).for_each_init(
+            Vec::new,
+            |buffer, ((panel, row), start)| {
+                let depth = load(a, row..count.min(row + lanes), start, buffer);
+                interleave(buffer, depth, panel);
+            },
+        );
+
+        // The longest tasks of a triangle come first, so that the threads finish together.
+        let tasks = columns.par_chunks_mut(TASK_COLUMNS).enumerate().rev().with_max_len(1);
         tasks.for_each_init(Vec::new, |buffer, (task, columns)| {
-            let first = task * TASK_COLUMNS;
-            load(b, first, columns.len(), buffer);
-            let needed = if upper_only { first + columns.len() } else { count };
-            let panels = &panels[..needed.next_multiple_of(lanes) * depth];
-            for (block, panels) in panels.chunks(CACHED_ROWS * depth).enumerate() {
-                sweep::<T>(
-                    isa,
-                    buffer,
-                    panels,
-                    depth,
-                    count - block * CACHED_ROWS,
-                    #[inline(always)]
-                    |column, row, sums| {
-                        let totals =
-                            &mut columns[column][block * CACHED_ROWS + row..][..sums.len()];
-                        totals.iter_mut().zip(sums).for_each(|(total, &sum)| *total += sum.into());
-                    },
-                );
+            let own = task * TASK_COLUMNS..task * TASK_COLUMNS + columns.len();
+            let needed = if upper_only { own.end.next_multiple_of(lanes) } else { padded };
+            for (panels, start) in panels.chunks(padded * pass).zip((first_word..).step_by(pass)) {
+                let depth = load(b, own.clone(), start, buffer);
+                for (block, panels) in
+                    panels[..needed * depth].chunks(CACHED_ROWS * depth).enumerate()
+                {
+                    sweep::<T>(
+                        isa,
+                        buffer,
+                        panels,
+                        depth,
+                        count - block * CACHED_ROWS,
+                        #[inline(always)]
+                        |column, row, sums| {
+                            let totals =
+                                &mut columns[column][block * CACHED_ROWS + row..][..sums.len()];
+                            totals
+                                .iter_mut()
+                                .zip(sums)
+                                .for_each(|(total, &sum)| *total += sum.into());
+                        },
+                    );
+                }
             }
         });
     }
@@ -133,7 +168,7 @@ mod tests {
     use super::*;
 
     fn two_matrices() -> impl Strategy<Value = (usize, usize, usize, Vec<u8>)> {
-        (0..150usize, 0..60usize, prop_oneof![0..9usize, 1020..1030usize]).prop_flat_map(
+        (0..300usize, 0..60usize, prop_oneof![0..9usize, 1020..1030usize]).prop_flat_map(
             |(m, n, d)| {
                 (Just(m), Just(n), Just(d), prop::collection::vec(any::<u8>(), (m + n) * d))
             },

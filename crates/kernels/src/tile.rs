@@ -13,6 +13,9 @@ use crate::isa::{Isa, Job, Lanes};
 /// Broadcast rows in a full tile.
 pub(crate) const TILE_ROWS: usize = 6;
 
+/// Panels that a row on its own takes at a time, so that its sums do not wait on one another.
+const LONE_ROW_PANELS: usize = 4;
+
 /// A term that is summed over the columns of two rows.
 pub(crate) trait Term {
     type Word: Pod + Send + Sync;
@@ -117,45 +120,64 @@ impl<T: Term, F: FnMut(usize, usize, &[T::Word])> Job for Sweep<'_, T, F> {
     #[inline(always)]
     fn run<S: Lanes, const VECTORS: usize>(mut self, simd: S) {
         let count = self.rows.len() / self.depth;
-        let mut first = 0;
-        while first + TILE_ROWS <= count {
-            self.strip::<S, TILE_ROWS, VECTORS>(simd, first);
-            first += TILE_ROWS;
+        let panels = size_of_val(self.panels) / size_of::<[T::Vector<S>; VECTORS]>() / self.depth;
+        let (tiled_rows, tiled_panels) =
+            (count - count % TILE_ROWS, panels - panels % LONE_ROW_PANELS);
+        for row in (0..tiled_rows).step_by(TILE_ROWS) {
+            for panel in 0..panels {
+                self.tile::<S, TILE_ROWS, 1, VECTORS>(simd, row, panel);
+            }
         }
-        for row in first..count {
-            self.strip::<S, 1, VECTORS>(simd, row);
+        for row in tiled_rows..count {
+            for panel in (0..tiled_panels).step_by(LONE_ROW_PANELS) {
+                self.tile::<S, 1, LONE_ROW_PANELS, VECTORS>(simd, row, panel);
+            }
+            for panel in tiled_panels..panels {
+                self.tile::<S, 1, 1, VECTORS>(simd, row, panel);
+            }
         }
     }
 }
 
 impl<T: Term, F: FnMut(usize, usize, &[T::Word])> Sweep<'_, T, F> {
-    /// `ROWS` rows from `first` on, against every panel.
+    /// `ROWS` rows against `PANELS` panels.
     #[inline(always)]
-    fn strip<S: Lanes, const ROWS: usize, const VECTORS: usize>(&mut self, simd: S, first: usize) {
-        let depth = self.depth;
-        let rows: [&[T::Word]; ROWS] =
-            std::array::from_fn(|row| &self.rows[(first + row) * depth..][..depth]);
-        let columns: &[[T::Vector<S>; VECTORS]] = cast_slice(self.panels);
-        let lanes = size_of::<[T::Vector<S>; VECTORS]>() / size_of::<T::Word>();
-        for (index, panel) in columns.chunks_exact(depth).enumerate() {
-            let mut sums = [[T::Vector::<S>::zeroed(); VECTORS]; ROWS];
-            for (column, values) in panel[..depth].iter().enumerate() {
-                for row in 0..ROWS {
-                    let value = T::splat(simd, rows[row][column]);
-                    for vector in 0..VECTORS {
-                        sums[row][vector] = T::add(simd, value, values[vector], sums[row][vector]);
+    fn tile<S: Lanes, const ROWS: usize, const PANELS: usize, const VECTORS: usize>(
+        &mut self,
+        simd: S,
+        first_row: usize,
+        first_panel: usize,
+    ) {
+        let (depth, columns) = (self.depth, cast_slice::<_, [T::Vector<S>; VECTORS]>(self.panels));
+        // Plain loops let the compiler see every length, and drop the bounds checks below.
+        let (mut rows, mut panels) = ([&self.rows[..0]; ROWS], [&columns[..0]; PANELS]);
+        for (offset, row) in rows.iter_mut().enumerate() {
+            *row = &self.rows[(first_row + offset) * depth..][..depth];
+        }
+        for (offset, panel) in panels.iter_mut().enumerate() {
+            *panel = &columns[(first_panel + offset) * depth..][..depth];
+        }
+        let mut sums = [[[T::Vector::<S>::zeroed(); VECTORS]; PANELS]; ROWS];
+        for column in 0..depth {
+            for (sums, row) in sums.iter_mut().zip(&rows) {
+                let value = T::splat(simd, row[column]);
+                for (sums, panel) in sums.iter_mut().zip(&panels) {
+                    for (sum, &stored) in sums.iter_mut().zip(&panel[column]) {
+                        *sum = T::add(simd, value, stored, *sum);
                     }
                 }
             }
-            // The sink borrows a copy, so that the running sums can stay in registers.
-            let finished = sums;
-            for (row, sums) in finished.iter().enumerate() {
-                let sums: &[T::Word] = cast_slice(sums);
-                match self.stored - index * lanes {
-                    // A whole panel has a length that the compiler knows.
-                    left if left >= lanes => (self.sink)(first + row, index * lanes, sums),
-                    left => (self.sink)(first + row, index * lanes, &sums[..left]),
-                }
+        }
+        // The sink borrows a copy, so that the running sums can stay in registers.
+        let finished = sums;
+        for (index, sums) in finished.as_flattened().iter().enumerate() {
+            let sums: &[T::Word] = cast_slice(sums);
+            let (row, first) =
+                (first_row + index / PANELS, (first_panel + index % PANELS) * sums.len());
+            match self.stored - first {
+                // A whole panel has a length that the compiler knows.
+                left if left >= sums.len() => (self.sink)(row, first, sums),
+                left => (self.sink)(row, first, &sums[..left]),
             }
         }
     }

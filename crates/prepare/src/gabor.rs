@@ -35,6 +35,12 @@ struct Wave {
     level: f32,
 }
 
+impl Wave {
+    fn parts(&self) -> [Option<&Taps>; 2] {
+        [Some(&self.cosine), self.sine.as_ref()]
+    }
+}
+
 /// A bank of 24 filters: wavelengths of 3, 6 and 12 pixels in 8 directions.
 #[derive(Clone, Debug)]
 pub struct Gabor {
@@ -81,7 +87,7 @@ impl Gabor {
     pub fn magnitudes<P: Level>(&self, image: &Image<P>) -> Result<Vec<Image<f32>>, Error> {
         check_size(image.dimensions(), 1)?;
         let mut all = vec![Image::new(0, 0); CHANNELS];
-        self.for_each_magnitude(image, |channel, plane| all[channel] = plane.into_image());
+        self.for_each_magnitude(image, |channel, plane| all[channel] = plane.to_image());
         Ok(all)
     }
 
@@ -103,12 +109,13 @@ impl Gabor {
         let mut bands = vec![[0.0; CHANNELS]; cells.rows * width];
         self.for_each_magnitude(image, |channel, plane| {
             for (row, band) in bands.chunks_exact_mut(width).enumerate() {
-                let lines: [&[f32]; CELL.1] = std::array::from_fn(|line| {
-                    &plane.values[(cells.top(row) + line) * plane.stride..][..width]
-                });
-                band.iter_mut()
-                    .enumerate()
-                    .for_each(|(x, out)| out[channel] = lines.iter().map(|line| line[x]).sum());
+                let line =
+                    |line: usize| &plane.values[(cells.top(row) + line) * plane.stride..][..width];
+                for ((((out, a), b), c), d) in
+                    band.iter_mut().zip(line(0)).zip(line(1)).zip(line(2)).zip(line(3))
+                {
+                    out[channel] = a + b + c + d;
+                }
             }
         });
         let window: Vec<f32> = (0..(3.0 * POOLING) as usize)
@@ -133,7 +140,9 @@ impl Gabor {
                         });
                     }
                     let total = sums.iter().map(|&sum| f64::from(sum)).sum::<f64>() as f32;
-                    *out = sums.map(|sum| u8::nearest((512.0 * (sum / total).sqrt()).min(255.0)));
+                    for (out, sum) in out.iter_mut().zip(sums) {
+                        *out = u8::nearest((512.0 * (sum / total).sqrt()).min(255.0));
+                    }
                 }
             },
         );
@@ -143,42 +152,65 @@ impl Gabor {
         Ok(cells.arrange(levels.as_flattened(), &twins))
     }
 
-    fn for_each_magnitude<P: Level>(&self, image: &Image<P>, mut visit: impl FnMut(usize, Plane)) {
+    fn for_each_magnitude<P: Level>(&self, image: &Image<P>, mut visit: impl FnMut(usize, &Plane)) {
+        let [mut rows, mut mean, mut magnitude] = <[Plane; 3]>::default();
+        // By the part along the rows, then by the part along the columns: cosine first.
+        let mut parts = <[[Plane; 2]; 2]>::default();
         for (scale, waves) in self.scales.iter().enumerate() {
             let still = &waves[DIRECTIONS / 2].cosine;
             let wide = Plane::widened(image, still.weights.len() - 1);
-            let mean = wide.along_rows(still).along_columns(still);
-            let zeros = vec![0.0; mean.values.len()];
+            wide.along_rows(still, &mut rows);
+            rows.along_columns(still, &mut mean);
+            magnitude.reshape(&mean, mean.height);
             for (step, (across, down)) in waves.iter().zip(waves.iter().rev()).enumerate() {
-                let rows = [Some(&across.cosine), across.sine.as_ref()]
-                    .map(|taps| Some(wide.along_rows(taps?)));
-                let parts = [
-                    (0, Some(&down.cosine)),
-                    (0, down.sine.as_ref()),
-                    (1, Some(&down.cosine)),
-                    (1, down.sine.as_ref()),
-                ];
-                let parts =
-                    parts.map(|(row, taps)| Some(rows[row].as_ref()?.along_columns(taps?).values));
-                let [cos_cos, cos_sin, sin_cos, sin_sin] =
-                    parts.each_ref().map(|part| &part.as_ref().unwrap_or(&zeros)[..zeros.len()]);
-                let twin = (step % (DIRECTIONS / 2) != 0).then_some((DIRECTIONS - step, -1.0));
-                for (direction, sign) in [(step, 1.0f32)].into_iter().chain(twin) {
-                    let (mut values, level) = (vec![0.0; zeros.len()], across.level * down.level);
-                    vectorized(
-                        #[inline(always)]
-                        || {
-                            for (at, (out, mean)) in values.iter_mut().zip(&mean.values).enumerate()
-                            {
-                                let real = cos_cos[at] - level * mean - sign * sin_sin[at];
-                                let imaginary = cos_sin[at] + sign * sin_cos[at];
-                                *out = (real * real + imaginary * imaginary).sqrt();
+                for (row_taps, parts) in across.parts().into_iter().zip(&mut parts) {
+                    row_taps.into_iter().for_each(|taps| wide.along_rows(taps, &mut rows));
+                    for (taps, part) in down.parts().into_iter().zip(parts) {
+                        match row_taps.and(taps) {
+                            Some(taps) => rows.along_columns(taps, part),
+                            None => {
+                                part.values.clear();
+                                part.reshape(&mean, mean.height);
                             }
-                        },
+                        }
+                    }
+                }
+                let twin = (step % (DIRECTIONS / 2) != 0).then_some((DIRECTIONS - step, -1.0));
+                for (direction, sign) in [(step, 1.0)].into_iter().chain(twin) {
+                    combine(
+                        &parts,
+                        &mean.values,
+                        across.level * down.level,
+                        sign,
+                        &mut magnitude.values,
                     );
-                    visit(scale * DIRECTIONS + direction, Plane { values, ..mean });
+                    visit(scale * DIRECTIONS + direction, &magnitude);
                 }
             }
         }
     }
+}
+
+/// The magnitude of the response. `sign` is -1 for the mirrored direction.
+fn combine(
+    [[cos_cos, cos_sin], [sin_cos, sin_sin]]: &[[Plane; 2]; 2],
+    mean: &[f32],
+    level: f32,
+    sign: f32,
+    out: &mut [f32],
+) {
+    vectorized(
+        #[inline(always)]
+        move || {
+            let reals = cos_cos.values.iter().zip(mean).zip(&sin_sin.values);
+            let imaginaries = cos_sin.values.iter().zip(&sin_cos.values);
+            for ((out, ((cos_cos, mean), sin_sin)), (cos_sin, sin_cos)) in
+                out.iter_mut().zip(reals).zip(imaginaries)
+            {
+                let (real, imaginary) =
+                    (cos_cos - level * mean - sign * sin_sin, cos_sin + sign * sin_cos);
+                *out = (real * real + imaginary * imaginary).sqrt();
+            }
+        },
+    );
 }

@@ -78,57 +78,61 @@ impl Window {
     }
 
     fn sample<P: Level>(&self, image: &Image<P>, (width, height): (u32, u32)) -> Image<P> {
-        const BLOCK: usize = 16;
         let (sine, cosine) = self.angle.to_radians().sin_cos();
         let step = [self.size.0 as f32 / width as f32, self.size.1 as f32 / height as f32]
             .map(|s| s * self.scale);
-        let (stride, pixels) = (image.width() as usize, image.as_raw().as_slice());
+        let (stride, pixels) = (image.width(), image.as_raw().as_slice());
         let last = [image.width(), image.height()].map(|side| (side - 1) as f32);
         let mut out = Image::<P>::new(width, height);
-        vectorized(
-            #[inline(always)]
-            || {
-                // The pixel before a coordinate, and the share of the one after.
-                let split = |at: f32, last: f32| {
-                    let at = if at > 0.0 { at } else { 0.0 };
-                    let at = if at < last { at } else { last };
-                    let before = if at < last { at.floor() } else { last - 1.0 };
-                    ((before + 8_388_608.0).to_bits() & 0x7f_ffff, at - before)
-                };
-                for (y, row) in out.chunks_exact_mut(width as usize).enumerate() {
-                    let down = (y as f32 - (height - 1) as f32 / 2.0) * step[1];
-                    let origin = [self.centre[0] - sine * down, self.centre[1] + cosine * down];
-                    for (block, out) in row.chunks_mut(BLOCK).enumerate() {
-                        let first = (block * BLOCK) as f32 - (width - 1) as f32 / 2.0;
-                        let (mut places, mut rights, mut belows) =
-                            ([0u32; BLOCK], [0.0; BLOCK], [0.0; BLOCK]);
-                        for lane in 0..BLOCK {
-                            let across = (first + lane as f32) * step[0];
-                            let (x, right) = split(origin[0] + cosine * across, last[0]);
-                            let (y, below) = split(origin[1] + sine * across, last[1]);
-                            (places[lane], rights[lane], belows[lane]) =
-                                (y.wrapping_mul(stride as u32).wrapping_add(x), right, below);
-                        }
-                        let mut corners = [[P::zeroed(); 4]; BLOCK];
-                        for (corners, place) in corners.iter_mut().zip(places) {
-                            if let Some(span) =
-                                pixels.get(place as usize..place as usize + stride + 2)
-                            {
-                                corners[..2].copy_from_slice(&span[..2]);
-                                corners[2..].copy_from_slice(&span[stride..]);
-                            }
-                        }
-                        let levels: [P; BLOCK] = std::array::from_fn(|lane| {
-                            let [a, b, c, d]: [f32; 4] = corners[lane].map(P::into);
-                            let (top, bottom) =
-                                (a + rights[lane] * (b - a), c + rights[lane] * (d - c));
-                            P::nearest(top + belows[lane] * (bottom - top))
-                        });
-                        out.copy_from_slice(&levels[..out.len()]);
+        // A row is done in three passes, of which only the fetching cannot be vectorised.
+        let length = (width as usize).next_multiple_of(32);
+        let acrosses: Vec<f32> =
+            (0..length).map(|x| (x as f32 - (width - 1) as f32 / 2.0) * step[0]).collect();
+        let (mut places, mut rights, mut belows) =
+            (vec![0u32; length], vec![0.0; length], vec![0.0; length]);
+        let (mut corners, mut levels) = (vec![[P::zeroed(); 4]; length], vec![P::zeroed(); length]);
+        for (y, row) in out.chunks_exact_mut(width as usize).enumerate() {
+            let down = (y as f32 - (height - 1) as f32 / 2.0) * step[1];
+            let origin = [self.centre[0] - sine * down, self.centre[1] + cosine * down];
+            let (places, rights, belows) = (&mut places[..], &mut rights[..], &mut belows[..]);
+            let (acrosses, corners, line) = (&acrosses[..], &mut corners[..], &mut levels[..]);
+            vectorized(
+                #[inline(always)]
+                move || {
+                    for (((place, right), below), across) in
+                        places.iter_mut().zip(&mut *rights).zip(&mut *belows).zip(acrosses)
+                    {
+                        let (x, y);
+                        (x, *right) = split(origin[0] + cosine * across, last[0]);
+                        (y, *below) = split(origin[1] + sine * across, last[1]);
+                        *place = y.wrapping_mul(stride).wrapping_add(x);
                     }
-                }
-            },
-        );
+                    for (corners, &place) in corners.iter_mut().zip(&places[..width as usize]) {
+                        let span = &pixels[place as usize..place as usize + stride as usize + 2];
+                        corners[..2].copy_from_slice(&span[..2]);
+                        corners[2..].copy_from_slice(&span[stride as usize..]);
+                    }
+                    for (((level, corners), right), below) in
+                        line.iter_mut().zip(&*corners).zip(&*rights).zip(&*belows)
+                    {
+                        let [a, b, c, d] = P::widen(*corners);
+                        let (top, bottom) = (a + right * (b - a), c + right * (d - c));
+                        *level = P::nearest(top + below * (bottom - top));
+                    }
+                },
+            );
+            row.copy_from_slice(&levels[..row.len()]);
+        }
         out
     }
+}
+
+/// The pixel before a coordinate, and the share of the one after, with the edges repeated.
+#[inline(always)]
+fn split(at: f32, last: f32) -> (u32, f32) {
+    let at = if at > 0.0 { at } else { 0.0 };
+    let at = if at < last { at } else { last };
+    let before = if at < last { at.floor() } else { last - 1.0 };
+    // Adding 2^23 leaves a whole number in the low bits.
+    ((before + 8_388_608.0).to_bits() & 0x7f_ffff, at - before)
 }

@@ -42,10 +42,11 @@ impl Level for u8 {}
 impl Level for f32 {}
 
 mod sealed {
-    pub trait Sealed {
+    pub trait Sealed: Sized {
         type Resized: fast_image_resize::PixelTrait;
         /// The nearest level to a value that is within the type's range.
         fn nearest(value: f32) -> Self;
+        fn widen(levels: [Self; 4]) -> [f32; 4];
     }
 
     impl Sealed for u8 {
@@ -56,6 +57,17 @@ mod sealed {
             // Adding 2^23 rounds to an integer and leaves it in the low bits, in vector code too.
             (value + 8_388_608.0).to_bits() as u8
         }
+
+        #[inline(always)]
+        fn widen(levels: [u8; 4]) -> [f32; 4] {
+            let word = i32::from_le_bytes(levels);
+            [
+                (word & 255) as f32,
+                (word >> 8 & 255) as f32,
+                (word >> 16 & 255) as f32,
+                (word >> 24 & 255) as f32,
+            ]
+        }
     }
 
     impl Sealed for f32 {
@@ -64,6 +76,11 @@ mod sealed {
         #[inline(always)]
         fn nearest(value: f32) -> f32 {
             value
+        }
+
+        #[inline(always)]
+        fn widen(levels: [f32; 4]) -> [f32; 4] {
+            levels
         }
     }
 }
@@ -92,7 +109,11 @@ pub enum Error {
 }
 
 fn check_size((width, height): (u32, u32), least: u32) -> Result<(), Error> {
-    match width.min(height) >= least && u64::from(width) * u64::from(height) <= MAX_PIXELS {
+    // Coordinates are single-precision, and whole below 2^22.
+    match width.min(height) >= least
+        && width.max(height) < 1 << 22
+        && u64::from(width) * u64::from(height) <= MAX_PIXELS
+    {
         true => Ok(()),
         false => Err(Error::Size { width, height, least }),
     }

@@ -8,8 +8,9 @@ use std::ops::Range;
 use faer::{Accum, Mat, MatRef};
 use rayon::prelude::*;
 
+use crate::classes::{Classes, mean_row};
 use crate::eigen::Eigen;
-use crate::linalg::{add_outer_products, mean_row, multiply_into, scaled_columns, sum_over_ranges};
+use crate::linalg::{add_outer_products, multiply_into, scaled_columns, sum_over_ranges};
 use crate::{Error, Projection, Rows};
 
 /// What is subtracted from each sample before the components are found.
@@ -282,6 +283,18 @@ impl<'a> Decomposition<'a> {
             if whiten { unit * (self.count as f64).sqrt() / length } else { unit }
         });
         Projection::about(&self.origin, basis)
+    }
+
+    /// The mean code of each class, as a row.
+    pub(crate) fn class_means(
+        &self,
+        kept: Range<usize>,
+        classes: &Classes,
+    ) -> Result<Mat<f64>, Error> {
+        match self.samples.filter(|_| !self.takes_products) {
+            Some(samples) => self.axes(kept, false).transform(&classes.means(samples).transpose()),
+            None => Ok(classes.means(&self.codes(kept, false)?).transpose().to_owned()),
+        }
     }
 
     /// The training samples' codes under [`Self::axes`].

@@ -21,7 +21,7 @@ pub enum Error {
     NoWithinClassVariance,
     #[error("this step needs the training samples, but only their inner products were given")]
     NeedsSamples,
-    #[error("this architecture needs a decomposition with {needed:?} centring")]
+    #[error("this method needs a decomposition with {needed:?} centring")]
     Centering { needed: crate::Centering },
     #[error("the eigendecomposition did not converge")]
     Eigen,

@@ -1,15 +1,20 @@
 //! Linear discriminant analysis after PCA (Fisherfaces).
 //!
-//! It maximises wᵀ B w / wᵀ W w, with B the scatter between classes and W the scatter within
-//! them. Whitening by W turns that into finding the principal axes of the class means.
+//! It maximises wᵀ B w / wᵀ W w, with B the scatter between classes and W the scatter within them.
+//!
+//! Along principal components the total scatter B + W is the diagonal Λ. The shrunk W is therefore
+//! D - (1 - s) B, with the diagonal D = (1 - s) Λ + s mean(diag W) I. Once D is scaled to I, the
+//! eigenvectors of B are those of W too, so only the class means need decomposing.
 
-use std::collections::BTreeMap;
+use faer::Mat;
 
-use faer::{Mat, MatRef};
-
+use crate::classes::Classes;
 use crate::eigen::Eigen;
 use crate::linalg::{add_outer_products, multiply, scaled_columns};
 use crate::{Centering, Components, Decomposition, Error, Projection, Rows};
+
+/// Below this share of a direction's scatter, the scatter within classes is rounding.
+const NO_SCATTER: f64 = 1e-9;
 
 /// The length of each direction. It changes distances, and so the nearest neighbour.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,90 +77,68 @@ impl Lda {
                 allowed: "0 to 1",
             });
         }
-        let kept = decomposition.select(self.components, self.drop)?;
-        let codes = decomposition.codes(kept.clone(), false)?;
-        let classes = Classes::of(codes.as_ref(), labels);
-        let mut map = self.whitening(&classes, codes.squared_norm_l2())?;
-        if self.directions == Directions::Discriminant {
-            map = multiply(map.as_ref(), between_class_axes(&classes, map.as_ref())?.as_ref());
+        if decomposition.centering() != Centering::MeanSample {
+            return Err(Error::Centering { needed: Centering::MeanSample });
         }
+        let kept = decomposition.select(self.components, self.drop)?;
+        let (classes, totals) = (Classes::of(labels), &decomposition.energies()[kept.clone()]);
+        if classes.sizes.len() < 2 && self.directions == Directions::Discriminant {
+            return Err(Error::OneClass);
+        }
+        let means = decomposition.class_means(kept.clone(), &classes)?;
+        let factor = scaled_columns(means.transpose(), |class| classes.sizes[class].sqrt());
+        let (total, kept_share) = (totals.iter().sum::<f64>(), 1.0 - self.shrinkage);
+        let within = total - factor.squared_norm_l2();
+        if within <= NO_SCATTER * total {
+            return Err(Error::NoWithinClassVariance);
+        }
+        let sphere = self.shrinkage * within / totals.len() as f64;
+        let scales: Vec<f64> =
+            totals.iter().map(|total| 1.0 / (kept_share * total + sphere).sqrt()).collect();
+        let scaled = |matrix: &Mat<f64>, by: f64| {
+            Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| by * scales[i] * matrix[(i, j)])
+        };
+        let between = principal_axes(&scaled(&factor, 1.0), classes.sizes.len() - 1)?;
+
+        // A direction in which no class varies would be stretched without bound. It is stretched
+        // as much as the next one instead.
+        let shares: Vec<f64> =
+            between.values.iter().map(|value| 1.0 - kept_share * value).collect();
+        let least = shares.iter().copied().filter(|&share| share > NO_SCATTER).fold(1.0, f64::min);
+        let stretch = |column: usize| 1.0 / shares[column].max(least).sqrt();
+        let whitening = match self.directions {
+            Directions::Discriminant if shares.is_empty() => return Err(Error::NoVariance),
+            Directions::Discriminant => scaled_columns(between.vectors.as_ref(), stretch),
+            Directions::All => {
+                let extra =
+                    scaled_columns(between.vectors.as_ref(), |column| stretch(column) - 1.0);
+                multiply(extra.as_ref(), between.vectors.transpose())
+                    + Mat::<f64>::identity(kept.len(), kept.len())
+            }
+        };
+        let mut map = scaled(&whitening, ((labels.len() - classes.sizes.len()) as f64).sqrt());
         if self.scaling == Scaling::UnitLength {
             map = scaled_columns(map.as_ref(), |column| 1.0 / map.col(column).norm_l2());
         }
         Ok(decomposition.axes(kept, false).then(map.as_ref()))
     }
-
-    /// The map under which the shrunk within-class covariance is the identity. Directions in
-    /// which no class varies are left out, as scikit-learn does.
-    fn whitening(&self, classes: &Classes, energy: f64) -> Result<Mat<f64>, Error> {
-        let (count, width) = classes.deviations.shape();
-        let mut within = Mat::zeros(width, width);
-        add_outer_products(within.as_mut(), classes.deviations.transpose());
-        let mean = within.diagonal().column_vector().sum() / width as f64;
-        within *= faer::Scale(1.0 - self.shrinkage);
-        (0..width).for_each(|index| within[(index, index)] += self.shrinkage * mean);
-        let eigen = Eigen::of(within.as_ref())?.without_noise(energy);
-        if eigen.values.is_empty() {
-            return Err(Error::NoWithinClassVariance);
-        }
-        let freedom = (count - classes.sizes.len()) as f64;
-        Ok(scaled_columns(eigen.vectors.as_ref(), |column| (freedom / eigen.values[column]).sqrt()))
-    }
 }
 
-/// The principal axes of the whitened class means, each weighted by its size.
-fn between_class_axes(classes: &Classes, whitening: MatRef<'_, f64>) -> Result<Mat<f64>, Error> {
-    if classes.sizes.len() < 2 {
-        return Err(Error::OneClass);
-    }
-    let means = multiply(whitening.transpose(), classes.means.transpose());
-    let means = scaled_columns(means.as_ref(), |class| classes.sizes[class].sqrt());
-    let few_classes = means.ncols() < means.nrows();
-    let factor = if few_classes { means.transpose() } else { means.as_ref() };
-    let mut scatter = Mat::zeros(factor.nrows(), factor.nrows());
-    add_outer_products(scatter.as_mut(), factor);
-    let eigen = Eigen::of(scatter.as_ref())?.without_noise(means.squared_norm_l2());
-    let vectors = eigen.vectors.subcols(0, eigen.values.len().min(classes.sizes.len() - 1));
-    match (vectors.ncols(), few_classes) {
-        (0, _) => Err(Error::NoVariance),
-        (_, false) => Ok(vectors.to_owned()),
-        (_, true) => {
-            let axes = multiply(means.as_ref(), vectors);
-            Ok(scaled_columns(axes.as_ref(), |column| 1.0 / eigen.values[column].sqrt()))
-        }
-    }
-}
-
-/// Centred samples, split into class means and deviations from them.
-pub(crate) struct Classes {
-    pub sizes: Vec<f64>,
-    pub means: Mat<f64>,
-    pub deviations: Mat<f64>,
-}
-
-impl Classes {
-    pub(crate) fn of(samples: MatRef<'_, f64>, labels: &[usize]) -> Self {
-        let mut indices = BTreeMap::new();
-        let mut sizes = Vec::new();
-        let classes: Vec<usize> = (labels.iter())
-            .map(|label| {
-                let class = *indices.entry(label).or_insert(sizes.len());
-                sizes.resize(indices.len(), 0.0);
-                sizes[class] += 1.0;
-                class
-            })
-            .collect();
-        let mut means = Mat::zeros(sizes.len(), samples.ncols());
-        let mut deviations = samples.to_owned();
-        for column in 0..samples.ncols() {
-            let (means, values) =
-                (means.col_as_slice_mut(column), deviations.col_as_slice_mut(column));
-            classes
-                .iter()
-                .zip(&*values)
-                .for_each(|(&class, value)| means[class] += value / sizes[class]);
-            classes.iter().zip(values).for_each(|(&class, value)| *value -= means[class]);
-        }
-        Self { sizes, means, deviations }
-    }
+/// At most `most` leading eigenpairs of F Fᵀ, found from FᵀF if that is smaller.
+fn principal_axes(factor: &Mat<f64>, most: usize) -> Result<Eigen, Error> {
+    let is_tall = factor.ncols() < factor.nrows();
+    let smaller = if is_tall { factor.transpose() } else { factor.as_ref() };
+    let mut scatter = Mat::zeros(smaller.nrows(), smaller.nrows());
+    add_outer_products(scatter.as_mut(), smaller);
+    let Eigen { mut values, vectors } =
+        Eigen::of(scatter.as_ref())?.without_noise(factor.squared_norm_l2());
+    values.truncate(most);
+    let vectors = vectors.subcols(0, values.len());
+    let vectors = match is_tall {
+        true => scaled_columns(multiply(factor.as_ref(), vectors).as_ref(), |column| {
+            1.0 / values[column].sqrt()
+        }),
+        false => vectors.to_owned(),
+    };
+    Ok(Eigen { values, vectors })
 }

@@ -12,6 +12,7 @@
 //! methods, or from inner products that you already have, make a [`Decomposition`] and call each
 //! method's `fit_decomposed`.
 
+mod classes;
 mod decomposition;
 mod eigen;
 mod error;

@@ -9,8 +9,6 @@ use faer::traits::{RealField, math_utils::one};
 use faer::{Accum, Mat, MatMut, MatRef, Par};
 use rayon::prelude::*;
 
-use crate::Rows;
-
 /// Multiplications below which a product is not worth splitting.
 const TASK_WORK: usize = 1 << 22;
 
@@ -84,19 +82,6 @@ pub(crate) fn sum_over_ranges(
     let starts = (0..count).into_par_iter().step_by(step);
     let parts: Vec<_> = starts.map(|start| work(start..count.min(start + step))).collect();
     parts.into_iter().reduce(|sum, part| sum + part).unwrap_or_else(|| work(0..0))
-}
-
-/// The mean of the rows.
-pub(crate) fn mean_row(rows: &dyn Rows) -> Vec<f64> {
-    let sum = sum_over_ranges(rows.count(), 8, |range| {
-        let (mut sum, mut values) = (Mat::zeros(rows.width(), 1), vec![0.0; rows.width()]);
-        for row in range {
-            rows.read(row, 0, &mut values);
-            sum.col_as_slice_mut(0).iter_mut().zip(&values).for_each(|(sum, value)| *sum += value);
-        }
-        sum
-    });
-    sum.col(0).iter().map(|sum| sum / rows.count() as f64).collect()
 }
 
 /// Scales column j by `factor(j)`.

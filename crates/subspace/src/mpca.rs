@@ -6,9 +6,9 @@
 use faer::{Accum, Mat, MatRef};
 use rayon::prelude::*;
 
+use crate::classes::{Classes, mean_row};
 use crate::eigen::Eigen;
-use crate::lda::Classes;
-use crate::linalg::{add_outer_products, mean_row, multiply, multiply_into, sum_over_ranges};
+use crate::linalg::{add_outer_products, multiply, multiply_into, sum_over_ranges};
 use crate::{Components, Error, Rows};
 
 /// The parameters of MPCA.
@@ -134,10 +134,12 @@ impl MpcaProjection {
         let mut merits = totals.clone();
         if let Some(labels) = labels {
             Error::check_shape("the number of labels", samples.count(), labels.len())?;
-            let deviations = Classes::of(features.as_ref(), labels).deviations;
-            for (merit, within) in merits.iter_mut().zip(deviations.col_iter()) {
+            let classes = Classes::of(labels);
+            for (merit, means) in merits.iter_mut().zip(classes.means(&features).row_iter()) {
                 // Between / total rises with between / within, and is finite.
-                *merit = (*merit - within.squared_norm_l2()) / merit.max(f64::MIN_POSITIVE);
+                let between: f64 =
+                    means.iter().zip(&classes.sizes).map(|(mean, size)| size * mean * mean).sum();
+                *merit = between / merit.max(f64::MIN_POSITIVE);
             }
         }
         let mut ranking: Vec<usize> = (0..merits.len()).collect();

@@ -7,12 +7,11 @@
 
 use std::collections::VecDeque;
 
-use faer::{Mat, MatRef, Scale, unzip, zip};
+use faer::{Accum, Mat, MatRef, Scale, unzip, zip};
 use kernels::{exp_of_negative, vectorized};
-use rayon::prelude::*;
 
 use super::Convergence;
-use crate::linalg::{Lu, multiply};
+use crate::linalg::{Lu, multiply, multiply_into, sum_over_ranges};
 
 /// The largest entry that the gradient may have at the end.
 const TOLERANCE: f64 = 1e-5;
@@ -20,6 +19,8 @@ const TOLERANCE: f64 = 1e-5;
 const MEMORY: usize = 7;
 /// The least curvature that the preconditioner may assume.
 const LEAST_CURVATURE: f64 = 0.01;
+/// Observations that are taken at a time, so that their sources stay in the cache.
+const SLAB: usize = 512;
 /// Times that a step is halved before it is given up.
 const HALVINGS: i32 = 10;
 
@@ -27,13 +28,12 @@ pub(super) fn solve(white: MatRef<'_, f64>, max_iterations: usize) -> (Mat<f64>,
     // Bartlett spheres to covariance 4 I, which is near the logistic density's own.
     let size = white.ncols();
     let mut point = Point::at(white, Mat::<f64>::identity(size, size) * Scale(2.0));
-    let mut gradient = point.gradient();
     let mut history: VecDeque<Step> = VecDeque::new();
     let mut iterations = 0;
 
-    while iterations < max_iterations && gradient.norm_max() >= TOLERANCE {
+    while iterations < max_iterations && point.gradient.norm_max() >= TOLERANCE {
         iterations += 1;
-        let direction = descent(&gradient, &point.curvature(), &history);
+        let direction = descent(&point.gradient, &point.curvature, &history);
         let Some((next, change)) = point.search(white, &direction) else {
             if history.is_empty() {
                 break;
@@ -41,16 +41,15 @@ pub(super) fn solve(white: MatRef<'_, f64>, max_iterations: usize) -> (Mat<f64>,
             history.clear();
             continue;
         };
-        let next_gradient = next.gradient();
-        let gradient_change = &next_gradient - &gradient;
+        let gradient_change = &next.gradient - &point.gradient;
         let curvature = dot(&change, &gradient_change);
         if curvature > 0.0 {
             history.truncate(MEMORY - 1);
             history.push_front(Step { change, gradient_change, curvature });
         }
-        (point, gradient) = (next, next_gradient);
+        point = next;
     }
-    (point.unmixing, Convergence { converged: gradient.norm_max() < TOLERANCE, iterations })
+    (point.unmixing, Convergence { converged: point.gradient.norm_max() < TOLERANCE, iterations })
 }
 
 struct Step {
@@ -59,51 +58,79 @@ struct Step {
     curvature: f64,
 }
 
-/// An unmixing matrix with its sources, their scores ψ and the loss.
+/// An unmixing matrix, with the loss and its derivatives there.
 struct Point {
     unmixing: Mat<f64>,
-    sources: Mat<f64>,
-    scores: Mat<f64>,
     loss: f64,
+    gradient: Mat<f64>,
+    /// h(i, j) = E[y_i² ψ'(y_j)], raised where a block would be too flat.
+    curvature: Mat<f64>,
 }
 
 impl Point {
     fn at(white: MatRef<'_, f64>, unmixing: Mat<f64>) -> Self {
-        let sources = multiply(white, unmixing.as_ref());
-        let mut scores = Mat::zeros(sources.nrows(), sources.ncols());
-        let columns =
-            scores.par_col_iter_mut().enumerate().with_min_len(1 + (1 << 14) / white.nrows());
-        let losses: Vec<f64> = columns
-            .filter_map(|(index, scores)| {
-                Some(score(
-                    sources.col_as_slice(index),
-                    scores.try_as_col_major_mut()?.as_slice_mut(),
-                ))
-            })
-            .collect();
-        let log_determinant = Lu::of(unmixing.as_ref()).log_abs_determinant();
-        let loss = losses.iter().sum::<f64>() / white.nrows() as f64 - log_determinant;
-        Self { unmixing, sources, scores, loss }
-    }
-
-    fn gradient(&self) -> Mat<f64> {
-        let (count, size) = self.sources.shape();
-        multiply(self.sources.transpose(), self.scores.as_ref()) * Scale(1.0 / count as f64)
-            - Mat::<f64>::identity(size, size)
-    }
-
-    /// h(i, j) = E[y_i² ψ'(y_j)], raised where a block would be too flat. It only steers the
-    /// search, so single precision is enough.
-    fn curvature(&self) -> Mat<f64> {
-        let (count, size) = self.sources.shape();
-        let squares = zip!(&self.sources).map(|unzip!(y)| (*y * *y) as f32);
-        let slopes = zip!(&self.scores).map(|unzip!(score)| (0.5 - 0.5 * *score * *score) as f32);
-        let sums = multiply(squares.transpose(), slopes.as_ref());
-        Mat::from_fn(size, size, |i, j| {
-            let [own, twin] = [sums[(i, j)], sums[(j, i)]].map(|sum| f64::from(sum) / count as f64);
+        let (count, size) = white.shape();
+        // Side by side: the sums behind the gradient, those behind the curvature, and the loss.
+        let sums = sum_over_ranges(count, (count / SLAB).clamp(1, 8), |range| {
+            let (mut sums, mut narrow) =
+                (Mat::zeros(size, 2 * size + 1), Mat::<f32>::zeros(size, size));
+            let [mut sources, mut scores] = [(); 2].map(|()| Mat::<f64>::zeros(0, size));
+            let [mut squares, mut slopes] = [(); 2].map(|()| Mat::<f32>::zeros(0, size));
+            for first in range.clone().step_by(SLAB) {
+                let rows = SLAB.min(range.end - first);
+                [&mut sources, &mut scores]
+                    .into_iter()
+                    .for_each(|slab| slab.resize_with(rows, size, |_, _| 0.0));
+                [&mut squares, &mut slopes]
+                    .into_iter()
+                    .for_each(|slab| slab.resize_with(rows, size, |_, _| 0.0));
+                multiply_into(
+                    sources.as_mut(),
+                    Accum::Replace,
+                    white.subrows(first, rows),
+                    unmixing.as_ref(),
+                );
+                for column in 0..size {
+                    let (sources, scores) =
+                        (sources.col_as_slice(column), scores.col_as_slice_mut(column));
+                    sums[(0, 2 * size)] += score(sources, scores);
+                    // The curvature only steers the search, so single precision is enough.
+                    squares
+                        .col_as_slice_mut(column)
+                        .iter_mut()
+                        .zip(sources)
+                        .for_each(|(out, y)| *out = (y * y) as f32);
+                    slopes
+                        .col_as_slice_mut(column)
+                        .iter_mut()
+                        .zip(scores)
+                        .for_each(|(out, s)| *out = (0.5 - 0.5 * *s * *s) as f32);
+                }
+                multiply_into(
+                    sums.subcols_mut(0, size),
+                    Accum::Add,
+                    sources.transpose(),
+                    scores.as_ref(),
+                );
+                multiply_into(narrow.as_mut(), Accum::Add, squares.transpose(), slopes.as_ref());
+            }
+            zip!(sums.subcols_mut(size, size), &narrow)
+                .for_each(|unzip!(wide, narrow)| *wide = f64::from(*narrow));
+            sums
+        });
+        let means = sums * Scale(1.0 / count as f64);
+        let curvature = Mat::from_fn(size, size, |i, j| {
+            let (own, twin) = (means[(i, size + j)], means[(j, size + i)]);
             let least = 0.5 * (own + twin - ((own - twin).powi(2) + 4.0).sqrt());
             if i == j { own + 1.0 } else { own + (LEAST_CURVATURE - least).max(0.0) }
-        })
+        });
+        let loss = means[(0, 2 * size)] - Lu::of(unmixing.as_ref()).log_abs_determinant();
+        Self {
+            unmixing,
+            loss,
+            gradient: means.subcols(0, size) - Mat::<f64>::identity(size, size),
+            curvature,
+        }
     }
 
     /// The first of ever shorter steps along `direction` that lowers the loss.

@@ -1,0 +1,211 @@
+"""The command line against other people's implementations.
+
+HALFFACE names the binary, and HALFFACE_DATA a folder that holds ORL.
+"""
+
+import csv
+import io
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import bob.measure
+import numpy as np
+import pytest
+import scipy.io
+from picard import picard
+from picard.densities import Tanh
+from PIL import Image
+from scipy import ndimage, stats
+from skimage.feature import local_binary_pattern
+from skimage.filters import gabor_kernel
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import pairwise_distances
+from sklearn.svm import SVC
+
+BINARY = Path(os.environ["HALFFACE"]).resolve()
+ORL = Path(os.environ["HALFFACE_DATA"]).resolve() / "orl"
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def random():
+    return np.random.default_rng(0)
+
+
+def halfface(line):
+    done = subprocess.run([BINARY, *line.split(), "--format", "csv"], capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+    return list(csv.DictReader(io.StringIO(done.stdout)))
+
+
+def table(path):
+    return list(csv.DictReader(Path(path).read_text().splitlines()))
+
+
+def save(samples, labels):
+    np.save("x.npy", samples)
+    np.save("x.labels.npy", labels)
+
+
+def features(recipe, first=1):
+    halfface(f"evaluate x.npy --split first:{first} {recipe} --export features --no-faces --out out")
+    return np.load(next(Path("out/features").glob("*.npy"))).astype(float)
+
+
+def texture(random, height, width):
+    image = ndimage.gaussian_filter(random.standard_normal((height, width)), 1.2)
+    return np.clip(128 + 50 * image / image.std(), 0, 255).astype(np.uint8)
+
+
+def test_bob_reads_our_scores_and_finds_our_eer_and_cmc():
+    cells = halfface(f"evaluate {ORL} --split first:5 --method pca,lda --metric l1,cos --export scores --out out")
+    streamed = halfface(f"evaluate {ORL} --split first:5 --method pca,lda --metric l1,cos")
+    assert [cell["eer"] for cell in cells] == [cell["eer"] for cell in streamed]
+    for number, cell in enumerate(cells, 1):
+        probes = {}
+        for row in table(next(Path("out/scores").glob(f"{number}-*.csv"))):
+            is_genuine = row["probe_subject_id"] == row["bio_ref_subject_id"]
+            probes.setdefault(row["probe_template_id"], ([], []))[is_genuine].append(float(row["score"]))
+        scores = [tuple(map(np.array, probe)) for probe in probes.values()]
+        negatives, positives = map(np.concatenate, zip(*scores, strict=True))
+        assert bob.measure.eer(negatives, positives) == pytest.approx(float(cell["eer"]), abs=1e-12)
+        ranks = np.array([int(row["rank_by_person"]) for row in table("out/predictions.csv") if row["cell"] == str(number)])
+        assert bob.measure.cmc(scores) == pytest.approx([(ranks <= rank).mean() for rank in range(1, 41)])
+
+
+def test_reported_intervals_and_tests_are_scipys():
+    halfface(f"evaluate {ORL} --split first:2 --method pca --dims 6,40 --out out")
+    correct = np.array([row["rank_by_person"] == "1" for row in table("out/predictions.csv")]).reshape(2, 40, 8)
+    for row, own in zip(table("out/tables/recognition-rates.csv"), correct, strict=True):
+        wilson = stats.binomtest(int(own.sum()), own.size).proportion_ci(method="wilson")
+        assert row["Wilson 95%"] == f"{100 * wilson.low:.1f} to {100 * wilson.high:.1f}"
+        people = stats.bootstrap([100 * own.mean(1)], np.mean, method="percentile", rng=0).confidence_interval
+        assert [float(end) for end in row["people 95%"].split(" to ")] == pytest.approx(people, abs=0.8)
+    (row,) = table("out/tables/paired-tests.csv")
+    by_person = stats.ttest_rel(*correct[::-1].mean(2))
+    mcnemar = stats.binomtest(int((correct[0] & ~correct[1]).sum()), int((correct[0] != correct[1]).sum()))
+    for column, test in (("people p", by_person), ("McNemar p", mcnemar)):
+        assert row[column] == (f"{test.pvalue:.3f}" if test.pvalue >= 0.001 else "<0.001")
+    assert row["95%"].lstrip("'") == " to ".join(f"{100 * end:+.1f}" for end in by_person.confidence_interval())
+
+
+def test_infomax_reaches_picards_likelihood(random):
+    mixed = (random.laplace(size=(3000, 12)) @ random.standard_normal((12, 12))).astype(np.float32)
+    mixed = mixed - mixed.mean(0, dtype=float)
+
+    def loss(sources):
+        unmixing = np.linalg.lstsq(mixed, sources)[0]
+        return -stats.logistic.logpdf(sources).sum(1).mean() - np.linalg.slogdet(unmixing)[1]
+
+    # Two more rows are the probes.
+    save(np.vstack([mixed, mixed[:2]]), np.arange(3002) % 2)
+    ours = features("--method ica2 --ica infomax --dims 12", first=1500)[:3000]
+    theirs = picard(mixed.T, fun=Tanh({"alpha": 0.5}), ortho=False, extended=False, random_state=0)[2].T
+    assert loss(ours) == pytest.approx(loss(theirs), abs=1e-6)
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear"])
+def test_the_svm_answers_as_libsvm(random, kernel):
+    labels = np.arange(600) % 6
+    samples = (random.standard_normal((6, 8))[labels] + random.standard_normal((600, 8))).astype(np.float32)
+    save(samples, labels)
+    halfface(f"evaluate x.npy --split first:30 --method svm --kernel {kernel} --cost 2 --out out")
+    ours = [int(row["predicted"]) for row in table("out/predictions.csv")]
+    assert (SVC(kernel=kernel, C=2).fit(samples[:180], labels[:180]).predict(samples[180:]) != ours).sum() <= 1
+
+
+def test_shrunk_lda_has_scikit_learns_geometry(random):
+    labels = np.arange(200) % 5
+    samples = (random.standard_normal((5, 9))[labels] + random.standard_normal((200, 9)) * np.arange(1, 10)).astype(np.float32)
+    save(samples, labels)
+    ours = features("--method lda --dims all --shrinkage 0.3", first=30)
+    # scikit-learn shrinks the total scatter too, so only its within-class covariance is taken.
+    within = LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.3).fit(samples[:150], labels[:150]).covariance_
+    means = np.array([samples[:150][labels[:150] == label].mean(0) for label in range(5)])
+    theirs = samples @ scipy.linalg.eigh(np.cov(means.T), within * 150 / 145)[1][:, -4:]
+    assert pairwise_distances(ours) == pytest.approx(pairwise_distances(theirs), abs=1e-3)
+
+
+def unfolded(row, channels, twins):
+    """Cells right of the middle hold their channels in mirror order."""
+    cells = row.reshape(row.shape[0], -1, channels).copy()
+    middle = cells.shape[1] // 2
+    cells[:, middle:, twins] = cells[:, middle:, ::-1].copy()
+    return cells
+
+
+def test_lbp_is_scikit_images(random):
+    image = texture(random, 68, 52)
+    save(np.stack([image, image]), [0, 0])
+    uniform = [code for code in range(256) if (code ^ (code << 1 | code >> 7) & 255).bit_count() <= 2]
+    twins = [uniform.index(sum((code >> bit & 1) << (4 - bit) % 8 for bit in range(8))) for code in uniform] + [58]
+    ours = unfolded(features("--method direct --features lbp")[0].reshape(8, -1), 59, twins)
+    cells = local_binary_pattern(image, 8, 2)[2:-2, 2:-2].reshape(8, 8, 8, 6)
+    theirs = np.stack([(cells == code).mean((1, 3)) for code in uniform], -1)
+    assert ours[..., :58] == pytest.approx(theirs, abs=1e-6)
+
+
+def test_gabor_features_are_scikit_images_filters_pooled(random):
+    image = texture(random, 64, 56)
+    save(np.stack([image, image]), [0, 0])
+    twins = [scale * 8 + -turn % 8 for scale in range(3) for turn in range(8)]
+    ours = unfolded(features("--method direct --features gabor")[0].reshape(16, -1), 24, twins)
+    magnitudes = []
+    for wavelength in (3, 6, 12):
+        sigma, reach = 0.56 * wavelength, int(np.ceil(1.4 * wavelength))
+        for turn in range(8):
+            kernel = gabor_kernel(1 / wavelength, np.pi * turn / 8, sigma_x=sigma, sigma_y=sigma, n_stds=5)
+            middle = len(kernel) // 2
+            kernel = kernel[middle - reach : middle + reach + 1, middle - reach : middle + reach + 1]
+            kernel = (kernel - kernel.sum() * abs(kernel) / abs(kernel).sum()) / abs(kernel).sum()
+            magnitudes.append(abs(ndimage.convolve(image.astype(float), kernel, mode="reflect")))
+    away = np.arange(56) - (4 * np.arange(14)[:, None] + 1.5)
+    window = np.exp(-0.5 * (away / 2.5) ** 2) * (abs(away) < 7)
+    pooled = np.einsum("cryx,kx->rkc", np.reshape(magnitudes, (24, 16, 4, 56)), window)
+    assert abs(ours - np.minimum(512 * np.sqrt(pooled / pooled.sum(-1, keepdims=True)), 255)).max() <= 1
+
+
+def test_tan_triggs_follows_its_paper(random):
+    image = texture(random, 40, 30)
+    save(np.stack([image, image]), [0, 0])
+    band = np.subtract(*(ndimage.gaussian_filter(image**0.2, sigma, truncate=3) for sigma in (1, 2)))
+    band /= np.mean(abs(band) ** 0.1) ** 10
+    band /= np.mean(np.minimum(abs(band), 10) ** 0.1) ** 10
+    assert abs(features("--method direct --light tan-triggs")[0] - 127.5 * (1 + np.tanh(band.ravel() / 10))).max() <= 1
+
+
+def test_resizing_is_pillows(random):
+    image = texture(random, 112, 92)
+    save(np.stack([image, image]), [0, 0])
+    theirs = np.asarray(Image.fromarray(image).resize((50, 60), Image.Resampling.BILINEAR))
+    assert abs(features("--method direct --size 50x60")[0] - theirs.ravel()).max() <= 1
+
+
+def test_other_programs_files_hold_the_same_faces(random):
+    images, labels = np.stack([texture(random, 20, 14) for _ in range(6)]), np.arange(6) // 2
+    shuffled = random.permutation(256).astype(np.uint8)
+    for index, image in enumerate(images):
+        palette = Image.fromarray(np.argsort(shuffled).astype(np.uint8)[image], "P")
+        palette.putpalette(np.repeat(shuffled, 3).tobytes())
+        turned = Image.fromarray(np.rot90(image))
+        forms = {"palette.tif": palette, "palette.png": palette, "float.tif": Image.fromarray(image.astype(np.float32))}
+        for form, picture in {**forms, "turned.tif": turned, "turned.png": turned}.items():
+            Path(f"{form}/{labels[index]}").mkdir(parents=True, exist_ok=True)
+            exif = Image.Exif()
+            exif[0x0112] = 6 if picture is turned else 1
+            picture.save(f"{form}/{labels[index]}/{index}{form[-4:]}", exif=exif)
+    save(images, labels)
+    np.save("flat.npy", np.asfortranarray(images.reshape(6, -1).astype(">f8")))
+    np.save("flat.labels.npy", np.array(list("aabbcc")))
+    scipy.io.savemat("faces.mat", {"fea": images.transpose(0, 2, 1).reshape(6, -1) * 1.0, "gnd": labels[:, None] + 1}, do_compression=True)
+    prints = set()
+    for data in ("x.npy", "flat.npy --shape 14x20", "faces.mat --shape 14x20", *forms, "turned.tif", "turned.png"):
+        halfface(f"evaluate {data} --split first:1 --method direct --out out")
+        prints.add(json.loads(Path("out/results.json").read_text())["runs"][0]["data"]["fingerprint"])
+    assert len(prints) == 1
