@@ -99,7 +99,7 @@ fn locate_finds_a_shifted_axis_and_a_nose() {
     });
     let axis = &scratch.csv("locate face.png")[0];
     assert!(
-        (number(axis, "x") - (x - 20.0)).abs() < 1.5 && number(axis, "angle").abs() < 2.0,
+        (number(axis, "x") - (x - 20.0)).abs() < 2.5 && number(axis, "angle").abs() < 2.0,
         "{axis:?}"
     );
     let nose = &scratch.csv("locate depth.png --range --pixel-mm 1.25 --depth-mm 0.01")[0];

@@ -75,7 +75,9 @@ def test_bob_reads_our_scores_and_finds_our_eer_and_cmc():
         scores = [tuple(map(np.array, probe)) for probe in probes.values()]
         negatives, positives = map(np.concatenate, zip(*scores, strict=True))
         assert bob.measure.eer(negatives, positives) == pytest.approx(float(cell["eer"]), abs=1e-12)
-        ranks = np.array([int(row["rank_by_person"]) for row in table("out/predictions.csv") if row["cell"] == str(number)])
+        ranks = np.array(
+            [int(row["rank_by_person"]) for row in table("out/predictions.csv") if row["cell"] == str(number)]
+        )
         assert bob.measure.cmc(scores) == pytest.approx([(ranks <= rank).mean() for rank in range(1, 41)])
 
 
@@ -122,7 +124,9 @@ def test_the_svm_answers_as_libsvm(random, kernel):
 
 def test_shrunk_lda_has_scikit_learns_geometry(random):
     labels = np.arange(200) % 5
-    samples = (random.standard_normal((5, 9))[labels] + random.standard_normal((200, 9)) * np.arange(1, 10)).astype(np.float32)
+    samples = (random.standard_normal((5, 9))[labels] + random.standard_normal((200, 9)) * np.arange(1, 10)).astype(
+        np.float32
+    )
     save(samples, labels)
     ours = features("--method lda --dims all --shrinkage 0.3", first=30)
     # scikit-learn shrinks the total scatter too, so only its within-class covariance is taken.
@@ -203,7 +207,11 @@ def test_other_programs_files_hold_the_same_faces(random):
     save(images, labels)
     np.save("flat.npy", np.asfortranarray(images.reshape(6, -1).astype(">f8")))
     np.save("flat.labels.npy", np.array(list("aabbcc")))
-    scipy.io.savemat("faces.mat", {"fea": images.transpose(0, 2, 1).reshape(6, -1) * 1.0, "gnd": labels[:, None] + 1}, do_compression=True)
+    scipy.io.savemat(
+        "faces.mat",
+        {"fea": images.transpose(0, 2, 1).reshape(6, -1) * 1.0, "gnd": labels[:, None] + 1},
+        do_compression=True,
+    )
     prints = set()
     for data in ("x.npy", "flat.npy --shape 14x20", "faces.mat --shape 14x20", *forms, "turned.tif", "turned.png"):
         halfface(f"evaluate {data} --split first:1 --method direct --out out")

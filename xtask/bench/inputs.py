@@ -25,7 +25,9 @@ def codes(path: Path, rows: int, width: int) -> None:
 
 def matrix(path: Path, kind: str, rows: int, width: int, classes: int) -> None:
     latent = falling(rows, 100) + falling(classes, 100)[np.arange(rows) % classes]
-    (latent @ RANDOM.standard_normal((100, width)) + 0.1 * RANDOM.standard_normal((rows, width))).astype(kind).tofile(path)
+    (latent @ RANDOM.standard_normal((100, width)) + 0.1 * RANDOM.standard_normal((rows, width))).astype(kind).tofile(
+        path
+    )
 
 
 def mixture(path: Path, rows: int, width: int) -> None:

@@ -87,9 +87,17 @@ def whole_jobs() -> Iterator[Row]:
                 peers += ["OpenCV"] if name == "orl" and method in ("pca", "lda") else []
                 job = (DATA / name, first, face, method, dims)
                 # scikit-learn's fastest PCA is approximate, which whitening magnifies.
-                yield Row(f"{method} {name} {face}", 5, ours, {p: peer("files_to_predictions", p, *job) for p in peers}, 0.05)
+                yield Row(
+                    f"{method} {name} {face}", 5, ours, {p: peer("files_to_predictions", p, *job) for p in peers}, 0.05
+                )
                 if method in ("pca", "lda", "svm"):
-                    yield Row(f"{method} {name} {face}", 2, ours, {"NumPy": peer("files_to_predictions", "NumPy", *job)}, 0.006)
+                    yield Row(
+                        f"{method} {name} {face}",
+                        2,
+                        ours,
+                        {"NumPy": peer("files_to_predictions", "NumPy", *job)},
+                        0.006,
+                    )
     lbph = peer("files_to_predictions", "OpenCV", DATA / "orl", 5, "full", "lbph", 0)
     yield Row("default recipe orl", 2, partial(evaluate, DATA / "orl", "--split first:5"), {"OpenCV LBPH": lbph}, None)
 
@@ -108,31 +116,76 @@ def grids(inputs: Path) -> Iterator[Row]:
     yield Row("grid of 100 random splits orl", 10, random_splits, {"scikit-learn": theirs})
     dims = list(range(10, 301, 10))
     sweep = partial(evaluate, DATA / "yaleb", f"--split first:32 --method pca --dims {','.join(map(str, dims))}")
-    yield Row("grid of 30 dimensions yaleb", 10, sweep, {"scikit-learn": peer("dimension_sweep", DATA / "yaleb", 32, dims)}, 0.01)
+    yield Row(
+        "grid of 30 dimensions yaleb",
+        10,
+        sweep,
+        {"scikit-learn": peer("dimension_sweep", DATA / "yaleb", 32, dims)},
+        0.01,
+    )
 
 
 def library_calls(inputs: Path) -> Iterator[Row]:
     file = inputs / "array"
 
-    def row(name: str, target: int, maker: list[object], job: list[object], theirs: str, function: str, *rest: object) -> Row:
+    def row(
+        name: str, target: int, maker: list[object], job: list[object], theirs: str, function: str, *rest: object
+    ) -> Row:
         """The peer's `function` takes `rest`, or else the same arguments as the library's job."""
         ours = partial(after_making, file, maker, partial(library, *job))
-        return Row(name, target, ours, {theirs: peer(function, *(rest or job))}, 0.01 if job[0] == "prepare" else 1e-4 if "infomax" in job else 0.003)
+        return Row(
+            name,
+            target,
+            ours,
+            {theirs: peer(function, *(rest or job))},
+            0.01 if job[0] == "prepare" else 1e-4 if "infomax" in job else 0.003,
+        )
 
-    yield row("infomax 20000 x 64", 2, ["mixture", 20000, 64], ["float64", "infomax", file, 20000, 64, 64], "python-picard", "fit")
+    yield row(
+        "infomax 20000 x 64",
+        2,
+        ["mixture", 20000, 64],
+        ["float64", "infomax", file, 20000, 64, 64],
+        "python-picard",
+        "fit",
+    )
     for method, rows, width in (("pca", 50000, 300), ("pca", 1000, 20000), ("lda", 50000, 300)):
         for kind in ("float64", "float32"):
             maker: list[object] = ["matrix", kind, rows, width, 50]
-            yield row(f"fit {method} {rows} x {width} {kind}", 2, maker, [kind, method, file, rows, width, 50], "scikit-learn", "fit")
+            yield row(
+                f"fit {method} {rows} x {width} {kind}",
+                2,
+                maker,
+                [kind, method, file, rows, width, 50],
+                "scikit-learn",
+                "fit",
+            )
     for job, sizes in (("search", (1000, 10_000, 100_000, 1_000_000)), ("single", (1000, 100_000))):
         for size in sizes:
             for metric in ("l1", "l2", "cos") if job == "search" else ("l2",):
                 maker = ["codes", 1000 + size, SEARCH_WIDTH]
-                yield row(f"{job} {metric} {size}", 5 if metric == "l1" else 2, maker, [job, metric, file, SEARCH_WIDTH], "FAISS", "search")
-    yield Row("single predict orl", 2, partial(library, "predict", "pca", DATA / "orl"), {"OpenCV": peer("predict", DATA / "orl")})
+                yield row(
+                    f"{job} {metric} {size}",
+                    5 if metric == "l1" else 2,
+                    maker,
+                    [job, metric, file, SEARCH_WIDTH],
+                    "FAISS",
+                    "search",
+                )
+    yield Row(
+        "single predict orl",
+        2,
+        partial(library, "predict", "pca", DATA / "orl"),
+        {"OpenCV": peer("predict", DATA / "orl")},
+    )
     for step in ("align", "resize", "equalise", "gabor", "lbp"):
-        maker, theirs = ["pixels", DATA / "yaleb", 100 if step in ("gabor", "lbp") else 2000], "scikit-image" if step == "lbp" else "OpenCV"
-        yield row(f"prepare {step}", 2, maker, ["prepare", step, file, 168, 192], theirs, "prepare", step, file, 168, 192)
+        maker, theirs = (
+            ["pixels", DATA / "yaleb", 100 if step in ("gabor", "lbp") else 2000],
+            "scikit-image" if step == "lbp" else "OpenCV",
+        )
+        yield row(
+            f"prepare {step}", 2, maker, ["prepare", step, file, 168, 192], theirs, "prepare", step, file, 168, 192
+        )
 
 
 def main() -> None:
@@ -143,7 +196,9 @@ def main() -> None:
     os.environ.pop("OPENBLAS_L2_SIZE", None)
     if "avx2" in processor:
         os.environ["OPENBLAS_CORETYPE"] = "SkylakeX" if "avx512f" in processor else "Haswell"
-    print("| Job | halfface, ms | MB | Peer | ms | MB | Ratio | Target | Answers |\n|:--|--:|--:|:--|--:|--:|--:|:--|:--|")
+    print(
+        "| Job | halfface, ms | MB | Peer | ms | MB | Ratio | Target | Answers |\n|:--|--:|--:|:--|--:|--:|--:|:--|:--|"
+    )
     disagreements = []
     with tempfile.TemporaryDirectory(dir=SCRATCH) as inputs:
         for row in (*whole_jobs(), *grids(Path(inputs)), *library_calls(Path(inputs))):
@@ -155,10 +210,23 @@ def main() -> None:
             difference = abs(next(iter(peers.values())).answer / ours.answer - 1)
             if row.tolerance is not None and not difference <= row.tolerance:
                 disagreements.append(row.name)
-            answers = "other method" if row.tolerance is None else "equal" if difference < 5e-4 else f"{difference:.1%} apart"
+            answers = (
+                "other method" if row.tolerance is None else "equal" if difference < 5e-4 else f"{difference:.1%} apart"
+            )
             ratio = fastest.seconds / ours.seconds
-            cells = [row.name, f"{1000 * ours.seconds:.1f}", f"{ours.megabytes:.0f}", name, f"{1000 * fastest.seconds:.1f}"]
-            cells += [f"{fastest.megabytes:.0f}", f"{ratio:.1f}", f"{row.target}{'' if ratio >= row.target else ', missed'}", answers]
+            cells = [
+                row.name,
+                f"{1000 * ours.seconds:.1f}",
+                f"{ours.megabytes:.0f}",
+                name,
+                f"{1000 * fastest.seconds:.1f}",
+            ]
+            cells += [
+                f"{fastest.megabytes:.0f}",
+                f"{ratio:.1f}",
+                f"{row.target}{'' if ratio >= row.target else ', missed'}",
+                answers,
+            ]
             print(f"| {' | '.join(cells)} |", flush=True)
     if disagreements:
         sys.exit(f"the answers disagree in: {', '.join(disagreements)}")

@@ -2,7 +2,7 @@
 //!
 //! For each pair of classes it minimises ½ Σ αᵢ αⱼ yᵢ yⱼ K(i, j) - Σ αᵢ with 0 <= αᵢ <= C and
 //! Σ αᵢ yᵢ = 0. All pairs share one kernel matrix. `linfa-svm` takes no such matrix, so it is
-//! given the rows of a Cholesky factor of the pair's block, whose linear kernel is that block.
+//! given the rows of a Cholesky factor of the pair's block, whose inner products are that block.
 
 use faer::{Mat, MatRef};
 use kernels::{exp_of_negative, row_moments, vectorized};
@@ -157,7 +157,7 @@ impl Svm {
     ) -> Result<(Vec<f64>, f64), Error> {
         let samples = [first, second].concat();
         // LIBSVM holds kernel values in single precision.
-        let factor =
+        let (factor, lift) =
             cholesky_rows(samples.len(), |i, j| f64::from(kernel[(samples[i], samples[j])] as f32));
         let targets = Array1::from_shape_fn(samples.len(), |index| index < first.len());
         let cost = |own: &[usize], other: &[usize]| match other.len() as f64 / own.len() as f64 {
@@ -168,7 +168,7 @@ impl Svm {
         let solved = linfa_svm::Svm::<f64, bool>::params()
             .pos_neg_weights(cost(first, second), cost(second, first))
             .eps(TOLERANCE)
-            .linear_kernel()
+            .polynomial_kernel(-lift, 1.0)
             .fit(&Dataset::new(factor, targets))
             .map_err(|error| Error::Solver(error.to_string()))?;
         Ok((solved.alpha, solved.rho))
@@ -190,10 +190,16 @@ fn number_classes(labels: &[usize]) -> Result<(Vec<usize>, Vec<usize>), Error> {
 
 /// L with L Lᵀ = the given positive semi-definite matrix. Taking the largest pivot first lets it
 /// stop at the rank, which repeated samples lower.
-fn cholesky_rows(size: usize, entry: impl Fn(usize, usize) -> f64) -> Array2<f64> {
+///
+/// The solver stops short of the optimum, and where it stops turns on ties that the last bit
+/// decides. To follow LIBSVM's path it must see the very same single-precision entries. So a last
+/// column, which is summed last, lifts every product by the number that is also returned. That
+/// rounds the factor's error away, and the solver's kernel takes the lift off again.
+fn cholesky_rows(size: usize, entry: impl Fn(usize, usize) -> f64) -> (Array2<f64>, f64) {
     let mut columns: Vec<f64> = Vec::with_capacity(size * size);
     let mut left: Vec<f64> = (0..size).map(|index| entry(index, index)).collect();
-    let floor = left.iter().copied().fold(0.0, f64::max) * f64::from(f32::EPSILON);
+    let largest = left.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+    let floor = largest * f64::from(f32::EPSILON);
     while let Some(pivot) =
         (0..size).filter(|&i| left[i] > floor).max_by(|&a, &b| left[a].total_cmp(&left[b]))
     {
@@ -211,10 +217,13 @@ fn cholesky_rows(size: usize, entry: impl Fn(usize, usize) -> f64) -> Array2<f64
         }
         left[pivot] = 0.0;
     }
-    let rank = (columns.len() / size).max(1);
-    Array2::from_shape_fn((size, rank), |(row, column)| {
-        columns.get(column * size + row).copied().unwrap_or(0.0)
-    })
+    let root = 16.0 * 2f64.powi((largest.log2() / 2.0).ceil() as i32);
+    // `ndarray` sums eight values at a time, and then the rest in order.
+    let last = (columns.len() / size).next_multiple_of(8);
+    let value = |(row, column)| {
+        if column == last { root } else { columns.get(column * size + row).copied().unwrap_or(0.0) }
+    };
+    (Array2::from_shape_fn((size, last + 1), value), root * root)
 }
 
 impl Machine {

@@ -175,7 +175,7 @@ fn equivalence(run: &Run) -> Judgement {
     };
     let (verdict, counts) = Verdict::of_all(&pairs.iter().map(judge).collect::<Vec<_>>())?;
     let largest = pairs.iter().map(|pair| pair.gain).max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
-    Some((verdict, format!("{counts}; at most {} points", points(largest))))
+    Some((verdict, format!("{counts}; largest gap {} points", points(largest))))
 }
 
 fn energy(run: &Run) -> Judgement {

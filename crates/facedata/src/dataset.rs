@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 use crate::error::some_of;
 use crate::{Error, Picture, Protocol, RangeFormat, Synthetic};
@@ -156,7 +157,23 @@ impl Dataset {
         if named.is_empty() {
             return Err(Error::content(path, "it holds no samples"));
         }
-        let dataset = Self::new(name, named);
+        let dataset = Self::new(
+            name,
+            named.into_iter().map(|(person, sample)| (tidy(&person), sample)).collect(),
+        );
+        let is_missing = |person: &str| {
+            matches!(person, "NaN" | "N/A" | "n/a" | "#N/A")
+                || (person.starts_with('#') && person.ends_with(['!', '?']))
+        };
+        if let Some(sample) =
+            dataset.samples.iter().find(|sample| is_missing(&dataset.people[sample.person]))
+        {
+            let problem = format!(
+                "{} has the missing value `{}` for a person; name them, or remove it",
+                sample.name, dataset.people[sample.person]
+            );
+            return Err(Error::content(path, problem));
+        }
         let mut seen = HashMap::new();
         for person in &dataset.people {
             if let Some(other) = seen.insert(person.to_lowercase(), person) {
@@ -297,6 +314,11 @@ impl Dataset {
             .then(|| format!("Passed over as not samples: {}.", some_of(&self.passed_over)));
         self.notes.iter().cloned().chain(passed).collect()
     }
+}
+
+/// A name without the differences that nobody can see: kinds of space, and ways to encode a letter.
+pub(crate) fn tidy(name: &str) -> String {
+    name.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// 1, 2, 10, with the plain order between names that are equal in that sense.

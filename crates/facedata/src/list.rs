@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::dataset::Source;
+use crate::dataset::{Source, tidy};
 use crate::decode::without_image_extension;
 use crate::landmarks::Columns;
 use crate::sheet::{Row, Sheet};
@@ -51,7 +51,8 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
         if index == named.len() {
             let condition = row
                 .cell(conditions)
-                .map(|cell| spellings.entry(cell.to_lowercase()).or_insert(cell.into()).clone());
+                .map(tidy)
+                .map(|cell| spellings.entry(cell.to_lowercase()).or_insert(cell).clone());
             let sample = Sample::new(written.replace('\\', "/"), Source::File(file));
             named.push((
                 person.into(),

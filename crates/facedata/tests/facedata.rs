@@ -215,6 +215,7 @@ fn lists_saved_by_spreadsheets_equal_the_clean_one() {
             .replace("gallery", "Gallery"),
         format!("My faces, 2nd try\n\n{}", LIST.replace('\n', ",,\n,,,,\n\n")),
         LIST.replace('/', "\\"),
+        LIST.replace("b c", "b\u{a0} c").replacen('ë', "e\u{308}", 1),
         LIST.replace("b c", "\"b c\""),
     ];
     let utf16 =
@@ -236,6 +237,7 @@ fn a_faulty_list_names_its_line_and_cause() {
         ("a/2.png", "\n\na/3.png", "line 5: there is no file"),
         ("probe", "query", "line 3: the role `query`"),
         ("Zoë,probe", ",probe", "line 3: it has no subject"),
+        ("b c", "#N/A", "missing value `#N/A`"),
         ("b c", "ZOË", "differ only in letter case"),
         ("b/1.png", "a/1.png", "line 4: line 2 gives the same image"),
         ("1.5", "1,5", "line 2: it has more than 5 cells"),

@@ -358,6 +358,11 @@ impl Model {
             return Ok(Codes::default());
         }
         let samples = &table.view(self.recipe.face, &rows)?;
+        if self.is_svm()
+            && self.templates.as_ref().is_none_or(|templates| templates.width() != samples.width())
+        {
+            return Err(Error::Stages("the SVM's samples do not have its recipe's size"));
+        }
         let products = self
             .is_svm()
             .then(|| subspace::products(&self.templates_where(|_| true).matrix(), samples));

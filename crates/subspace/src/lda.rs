@@ -3,7 +3,7 @@
 //! It maximises wᵀ B w / wᵀ W w, with B the scatter between classes and W the scatter within them.
 //!
 //! Along principal components the total scatter B + W is the diagonal Λ. The shrunk W is therefore
-//! D - (1 - s) B, with the diagonal D = (1 - s) Λ + s mean(diag W) I. Once D is scaled to I, the
+//! D - (1 - s) B, with the diagonal D = (1 - s + damping) Λ + s mean(diag W) I. Once D is scaled to I, the
 //! eigenvectors of B are those of W too, so only the class means need decomposing.
 
 use faer::Mat;
@@ -44,6 +44,9 @@ pub struct Lda {
     pub drop: usize,
     /// From 0 to 1: W becomes (1 - s) W + s mean(diag W) I.
     pub shrinkage: f64,
+    /// This share of the total scatter is added to the shrunk W. It damps the few directions that
+    /// set the training classes furthest apart, which other classes do not share.
+    pub damping: f64,
     /// The length of each direction.
     pub scaling: Scaling,
     /// Which directions to keep.
@@ -54,7 +57,7 @@ impl Lda {
     /// LDA on that many principal components, without shrinkage.
     pub fn new(components: Components) -> Self {
         let (scaling, directions) = (Scaling::WithinClass, Directions::Discriminant);
-        Self { components, drop: 0, shrinkage: 0.0, scaling, directions }
+        Self { components, drop: 0, shrinkage: 0.0, damping: 0.0, scaling, directions }
     }
 
     /// Fits to `samples`, with one label each.
@@ -70,12 +73,10 @@ impl Lda {
         labels: &[usize],
     ) -> Result<Projection, Error> {
         Error::check_shape("the number of labels", decomposition.count(), labels.len())?;
-        if !(0.0..=1.0).contains(&self.shrinkage) {
-            return Err(Error::Parameter {
-                name: "shrinkage",
-                value: self.shrinkage,
-                allowed: "0 to 1",
-            });
+        for (name, value) in [("shrinkage", self.shrinkage), ("damping", self.damping)] {
+            if !(0.0..=1.0).contains(&value) {
+                return Err(Error::Parameter { name, value, allowed: "0 to 1" });
+            }
         }
         if decomposition.centering() != Centering::MeanSample {
             return Err(Error::Centering { needed: Centering::MeanSample });
@@ -93,8 +94,10 @@ impl Lda {
             return Err(Error::NoWithinClassVariance);
         }
         let sphere = self.shrinkage * within / totals.len() as f64;
-        let scales: Vec<f64> =
-            totals.iter().map(|total| 1.0 / (kept_share * total + sphere).sqrt()).collect();
+        let scales: Vec<f64> = totals
+            .iter()
+            .map(|total| 1.0 / ((kept_share + self.damping) * total + sphere).sqrt())
+            .collect();
         let scaled = |matrix: &Mat<f64>, by: f64| {
             Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| by * scales[i] * matrix[(i, j)])
         };

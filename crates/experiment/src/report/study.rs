@@ -284,13 +284,13 @@ fn choices(section: &mut Section<'_>, place: &str, study: &Study) {
             ahead,
             behind,
         ]);
-        gains.push(format!("{} points with {side_lit}", points(half - full)));
+        gains.push(format!("{} points with {side_lit} lit from the side", points(half - full)));
     }
     let names: std::collections::BTreeSet<&str> =
         study.choices.iter().flat_map(|choice| &choice.side_lit).map(String::as_str).collect();
     let names = if names.is_empty() { "none".into() } else { Vec::from_iter(names).join(", ") };
     section.conclusions.push(format!(
-        "Over all {} choices of three probe conditions, PCA's mean gain is {} of them lit from the side.",
+        "Over all {} choices of three probe conditions, PCA's mean gain is {}.",
         study.choices.len(),
         gains.join(", ")
     ));

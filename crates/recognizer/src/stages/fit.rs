@@ -12,6 +12,9 @@ use super::products::uses_products;
 use super::{Block, Codes, Products, View};
 use crate::{Error, Fitting, Gamma, Method, SvmKernel, limits};
 
+/// The share of the total scatter that WCCN whitens by as well.
+const WCCN_DAMPING: f64 = 0.1;
+
 /// The first step of a method, which others may share.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Start {
@@ -223,13 +226,13 @@ impl<'a> Training<'a> {
                 let pca = |whiten| {
                     Pca { drop, whiten, ..Pca::new(components) }.fit_decomposed(decomposition)
                 };
-                let lda = |directions| {
-                    Lda { drop, directions, ..lda(components) }
+                let lda = |directions, damping| {
+                    Lda { drop, directions, damping, ..lda(components) }
                         .fit_decomposed(decomposition, &self.labels)
                 };
                 let projection = match method {
-                    Method::Lda => lda(Directions::Discriminant)?,
-                    Method::Wccn => match lda(Directions::All) {
+                    Method::Lda => lda(Directions::Discriminant, 0.0)?,
+                    Method::Wccn => match lda(Directions::All, WCCN_DAMPING) {
                         Err(subspace::Error::NoWithinClassVariance) => pca(true)?,
                         fitted => fitted?,
                     },
