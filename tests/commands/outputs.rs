@@ -87,6 +87,21 @@ fn only_files_that_halfface_wrote_are_replaced() {
 }
 
 #[test]
+fn output_that_has_become_input_is_kept() {
+    let scratch = Scratch::with_faces(FACES);
+    scratch.run("prepare faces --out both").ok();
+    scratch.run("evaluate both --split first:2 --method pca --export features --out both").ok();
+    for _ in 0..2 {
+        scratch.run("evaluate both/features/1-pca.npy --split first:2 --out both").ok();
+    }
+    let prepared = scratch.bytes("both/p1/1.png");
+    scratch.run("prepare both --size 20x20 --out both").fails_with(&["1.png"]);
+    assert!(
+        scratch.bytes("both/p1/1.png") == prepared && scratch.path("both/results.json").exists()
+    );
+}
+
+#[test]
 fn results_inside_the_data_are_never_taken_for_faces() {
     let scratch = Scratch::with_faces(FACES);
     for out in ["faces", "faces/results", "faces/results"] {

@@ -6,15 +6,14 @@ Run as `inputs.py FUNCTION PATH JSON_ARGUMENTS`.
 import json
 import sys
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from peers import read_database
+from peers import Array, read_database
 
 RANDOM = np.random.default_rng(0)
 
 
-def falling(rows: int, width: int) -> Any:
+def falling(rows: int, width: int) -> Array:
     """Normal values whose scale falls with the column, as principal components' do."""
     return RANDOM.standard_normal((rows, width), np.float32) / np.sqrt(np.arange(1, width + 1, dtype=np.float32))
 

@@ -218,7 +218,7 @@ def prepare(step: str, file: str, width: int, height: int) -> Work:
     cv2.setNumThreads(1)
     images = np.fromfile(file, np.uint8).reshape(-1, height, width)
     turn = cv2.getRotationMatrix2D(((width - 1) / 2, (height - 1) / 2), 7, 1)
-    turn[:, 2] -= ((width - 120) / 2, (height - 150) / 2)
+    turn[:, 2] = turn[:, 2] - np.array([width - 120, height - 150]) / 2
     bank = []
     for wavelength in (3, 6, 12):
         reach = np.arange(-np.ceil(1.4 * wavelength), np.ceil(1.4 * wavelength) + 1)

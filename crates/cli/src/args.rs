@@ -273,6 +273,10 @@ impl Comparison {
             .collect()
     }
 
+    pub fn inputs(&self) -> Vec<&std::path::Path> {
+        [Some(self.data.data.as_path()), self.probe.as_deref()].into_iter().flatten().collect()
+    }
+
     pub fn open(&self) -> Result<Dataset, facedata::Error> {
         let dataset = self.data.open(&self.recipe)?;
         match &self.probe {

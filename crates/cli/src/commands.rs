@@ -21,7 +21,7 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
         Command::Reproduce { databases, out, keep } => {
             let (folder, extras) = (databases.folder(), keep.extras(true)?);
             note(&format!("databases are read from {}", folder.display()));
-            experiments::present(Some(&out), format, || {
+            experiments::present(Some(&out), &[], format, || {
                 Ok(experiment::reproduce(&folder, &extras, &Bar::new(true))?)
             })?;
         }
@@ -29,7 +29,7 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
         Command::Study(comparison) => experiments::study(&comparison, format)?,
         Command::Run { plan, databases, out, keep } => {
             let (plan, extras) = (Plan::open(&plan)?, keep.extras(out.is_some())?);
-            experiments::present(out.as_deref(), format, || {
+            experiments::present(out.as_deref(), &[], format, || {
                 Ok(plan.run(&databases.folder(), &extras, &Bar::new(false))?)
             })?;
         }
@@ -41,7 +41,7 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
             if no_faces {
                 results.remove_faces();
             }
-            experiments::present(out.as_deref(), format, || Ok(results))?;
+            experiments::present(out.as_deref(), &[], format, || Ok(results))?;
         }
         Command::Locate { images, range } => recognition::locate(&images, &range, format)?,
         Command::Prepare { data, out, recipe } => {

@@ -18,6 +18,17 @@ const LOCK: &str = ".halfface-lock";
 /// The files that make a folder look finished. They go first and come last.
 const FINAL: [&str; 4] = ["list.csv", "report.html", "results.csv", "results.json"];
 
+/// The sub-folders of a report.
+pub(crate) const REPORT_FOLDERS: [&str; 4] = ["tables", "figures", "scores", "features"];
+
+/// Whether a file belongs to a report, and not to prepared faces. Both may share a folder.
+pub(crate) fn is_report_file(name: &str) -> bool {
+    match name.split_once('/') {
+        Some((folder, _)) => REPORT_FOLDERS.contains(&folder),
+        None => name != "list.csv" && !name.ends_with(".png"),
+    }
+}
+
 /// The hashes that each file may have. During a change it has the old and the new.
 type Manifest = BTreeMap<String, Vec<u64>>;
 
@@ -26,7 +37,6 @@ pub struct Output {
     folder: PathBuf,
     manifest: Manifest,
     drafts: Vec<(String, u64)>,
-    keeps_others: bool,
     _lock: File,
 }
 
@@ -50,13 +60,7 @@ impl Output {
         manifest.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         });
-        let output = Self {
-            folder: folder.into(),
-            manifest,
-            drafts: Vec::new(),
-            keeps_others: false,
-            _lock: lock,
-        };
+        let output = Self { folder: folder.into(), manifest, drafts: Vec::new(), _lock: lock };
         FINAL[1..].iter().try_for_each(|name| output.check_ours(name))?;
         Ok(output)
     }
@@ -92,21 +96,38 @@ impl Output {
         self.add(&format!("{folder}/{MANIFEST}"), b"{}")
     }
 
-    /// Keeps the earlier run's other files, if its file `name` is of the same run. A report that is
-    /// drawn again in place must not lose the splits and scores, which it cannot make anew.
-    pub(crate) fn keep_others_if(&mut self, name: &str, is_same_run: impl FnOnce(&Path) -> bool) {
-        self.keeps_others =
-            self.manifest.contains_key(name) && is_same_run(&self.folder.join(name));
+    /// Treats a file that this run reads as the user's, even if halfface wrote it.
+    pub fn spare(&mut self, input: &Path) {
+        let within = |path: &Path| {
+            Some(
+                path.canonicalize()
+                    .ok()?
+                    .strip_prefix(self.folder.canonicalize().ok()?)
+                    .ok()?
+                    .to_owned(),
+            )
+        };
+        if let Some(name) = Some(input).filter(|_| !self.manifest.is_empty()).and_then(within) {
+            for name in [name.with_extension("labels.csv"), name] {
+                self.manifest.remove(&name.to_string_lossy().replace('\\', "/"));
+            }
+        }
     }
 
-    /// Puts the drafts in place, and removes what an earlier run left that nobody has changed.
-    pub(crate) fn finish(mut self) -> Result<(), Error> {
+    /// The folder.
+    pub(crate) fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Puts the drafts in place. Of what earlier runs left and nobody has changed, it removes the
+    /// files that are `outdated`.
+    pub(crate) fn finish(mut self, outdated: impl Fn(&str) -> bool) -> Result<(), Error> {
         let mut written: Manifest =
             self.drafts.iter().map(|(name, hash)| (name.clone(), vec![*hash])).collect();
         let mut stale: Vec<String> =
             self.manifest.keys().filter(|name| self.check_ours(name).is_ok()).cloned().collect();
         for name in stale
-            .extract_if(.., |name| self.keeps_others && !written.contains_key(name))
+            .extract_if(.., |name| !outdated(name) && !written.contains_key(name))
             .collect::<Vec<_>>()
         {
             written.insert(name.clone(), self.manifest[&name].clone());

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 use recognizer::stages::Table;
 use recognizer::{Features, Light, Preparation};
 
+use crate::output::{REPORT_FOLDERS, is_report_file};
 use crate::pictures::{encode, range_of, thumbnail};
 use crate::text::{for_file_name, unique_name};
 use crate::{Error, Grid, Output, Progress, Sheet};
@@ -35,7 +36,8 @@ pub fn write_prepared(
     progress.start("preparing", dataset.samples().len());
     let table = Table::prepare(dataset, &[preparation], &|| progress.tick())?.0.remove(0);
 
-    let mut taken = HashSet::new();
+    dataset.samples().iter().filter_map(|sample| sample.path()).for_each(|path| output.spare(path));
+    let mut taken = HashSet::from(REPORT_FOLDERS.map(String::from));
     let mut unique = |name| unique_name(&mut taken, name);
     let folders: Vec<String> =
         dataset.people().iter().map(|person| unique(for_file_name(person))).collect();
@@ -79,7 +81,7 @@ pub fn write_prepared(
         )?;
     }
     output.add("list.csv", list.trimmed().to_csv().as_bytes())?;
-    output.finish()
+    output.finish(|name| !is_report_file(name))
 }
 
 /// PNG at the depth of the source's grey levels, or a float TIFF for other values.

@@ -92,6 +92,16 @@ fn strangers_stay_unknown_as_the_gallery_grows() {
 }
 
 #[test]
+fn one_picture_under_many_names_locks_nobody_out() {
+    let mut model = trained(FACES);
+    let names: Vec<String> = (0..30).map(|number| format!("copy {number}")).collect();
+    model
+        .enroll(&names.iter().map(|name| (name.as_str(), shot(&model, 50, 0))).collect::<Vec<_>>())
+        .unwrap();
+    assert_eq!(answer(&model, shot(&model, 3, 1)).as_deref(), Some("person04"));
+}
+
+#[test]
 fn what_is_no_face_is_never_accepted() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     let draw = |shade: &mut dyn FnMut(u32, u32) -> u32| {

@@ -11,10 +11,12 @@ use crate::terminal::{Bar, note, print_results};
 /// Claims the output folder first, so that no long run ends on a folder that cannot be written.
 pub fn present(
     out: Option<&Path>,
+    inputs: &[&Path],
     format: Format,
     compute: impl FnOnce() -> Result<Results>,
 ) -> Result<()> {
-    let output = out.map(Output::open).transpose()?;
+    let mut output = out.map(Output::open).transpose()?;
+    output.iter_mut().for_each(|output| inputs.iter().for_each(|input| output.spare(input)));
     let results = compute()?;
     print_results(&results, format)?;
     let is_empty = results.runs.is_empty() && results.studies.is_empty();
@@ -39,14 +41,14 @@ pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
         comparison.designs(),
         std::slice::from_ref(&comparison.recipe.grid),
     )?;
-    present(comparison.out.as_deref(), format, || {
+    present(comparison.out.as_deref(), &comparison.inputs(), format, || {
         Ok(Results::of(job.run(&extras, &Bar::new(false))?))
     })
 }
 
 pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
     let (dataset, extras) = (comparison.open()?, comparison.keep.extras(comparison.out.is_some())?);
-    present(comparison.out.as_deref(), format, || {
+    present(comparison.out.as_deref(), &comparison.inputs(), format, || {
         let (bar, designs) = (Bar::new(false), comparison.designs());
         let studies = designs.iter().map(|design| {
             experiment::study(&dataset, design, &comparison.recipe.grid, &extras, &bar)

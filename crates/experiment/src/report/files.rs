@@ -6,16 +6,18 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::{Report, Section, plot};
+use crate::output::is_report_file;
 use crate::text::{for_file_name, unique_name, visible};
 use crate::{Error, Output, Results, Sheet};
 
 /// Writes `results.json`, `results.csv`, `report.html`, and the tables, figures and other files
 /// that go with them.
 pub fn write(results: &Results, mut output: Output) -> Result<(), Error> {
-    let is_redrawn = results.runs.iter().all(|run| run.files.is_empty());
-    output.keep_others_if("results.json", |path| {
-        is_redrawn && Results::load(path).is_ok_and(|earlier| earlier.cells() == results.cells())
-    });
+    // A report that is drawn again in place must not lose the splits and scores, which it cannot make.
+    let is_redrawn = results.runs.iter().all(|run| run.files.is_empty())
+        && Results::load(&output.folder().join("results.json")).is_ok_and(|earlier| {
+            earlier.cells() == results.cells() && earlier.study_cells() == results.study_cells()
+        });
     let report = Report::of(results, true);
     let mut taken = HashSet::new();
     let mut add_table = |output: &mut Output, stem: &str, sheet: &Sheet| {
@@ -77,7 +79,7 @@ pub fn write(results: &Results, mut output: Output) -> Result<(), Error> {
     output.add("report.html", page(results, &report, pages)?.as_bytes())?;
     output.add("results.csv", results.cells().to_csv().as_bytes())?;
     output.add("results.json", &serde_json::to_vec(results).map_err(Error::drawing)?)?;
-    output.finish()
+    output.finish(|name| !is_redrawn && is_report_file(name))
 }
 
 fn all_visible(texts: &[String]) -> Vec<String> {

@@ -176,11 +176,17 @@ impl Calibration {
             let rows = table.rows_of(kept);
             let stage = Training::new(products, recipe.face, &rows, person_of)?;
             let decomposed = stage.decompose(recipe.fitting.method.start())?;
-            // A stated count may be more than the fewer images allow.
-            let fewer = Fitting { dims: Dims::Given(Components::All), ..recipe.fitting };
-            let fitted = stage
-                .fit(&decomposed, &recipe.fitting)
-                .or_else(|_| stage.fit(&decomposed, &fewer))?;
+            // A stated count shrinks with the images. Otherwise the fold would overfit more than the
+            // model does, set strangers further apart, and give too lax a threshold.
+            let dims = match recipe.fitting.dims {
+                Dims::Given(Components::Count(count)) => Dims::Given(Components::Count(
+                    (count * (kept.len() - 1) / training.len()).max(1),
+                )),
+                other => other,
+            };
+            // MPCA's features do not grow in number with the images, so a fold can lack some.
+            let fit = |dims| stage.fit(&decomposed, &Fitting { dims, ..recipe.fitting });
+            let fitted = fit(dims).or_else(|_| fit(Dims::Auto))?;
             let codes = stage.encode(&fitted, &products.block(&rows)?)?;
             let gallery = Gallery::from_values(codes.values, codes.width, recipe.metric)?;
             let people = |rows: &[usize]| {
@@ -231,7 +237,9 @@ impl Calibration {
                 .collect();
             let own: Vec<usize> = rows.iter().map(|&row| labels[row]).collect();
             let found = Impostors::of(gallery, labels, &Codes::from_gallery(gallery, rows), &own)?;
-            let tighten = |known: &mut f32, distances, rate| {
+            // One picture under two names says nothing about strangers.
+            let tighten = |known: &mut f32, mut distances: Vec<f32>, rate| {
+                distances.retain(|&distance| distance > 1e-3 * *known);
                 *known = threshold_for(distances, rate).map_or(*known, |t| t.min(*known))
             };
             tighten(&mut thresholds.identify, found.nearest, rates.identify);
