@@ -207,13 +207,13 @@ def test_other_programs_files_hold_the_same_faces(random):
     save(images, labels)
     np.save("flat.npy", np.asfortranarray(images.reshape(6, -1).astype(">f8")))
     np.save("flat.labels.npy", np.array(list("aabbcc")))
-    scipy.io.savemat(
-        "faces.mat",
-        {"fea": images.transpose(0, 2, 1).reshape(6, -1) * 1.0, "gnd": labels[:, None] + 1},
-        do_compression=True,
-    )
+    others = {"note": "text", "cell": np.array([1, "a"], object), "record": {"fea": 1}, "z": 1j}
+    for name, kind, packed in (("faces.mat", float, True), ("plain.mat", np.uint8, False)):
+        variables = {"fea": images.transpose(0, 2, 1).reshape(6, -1).astype(kind), "gnd": labels[:, None] + 1}
+        scipy.io.savemat(name, others | variables, do_compression=packed)
+    matrices = (f"{name} --shape 14x20" for name in ("flat.npy", "faces.mat", "plain.mat"))
     prints = set()
-    for data in ("x.npy", "flat.npy --shape 14x20", "faces.mat --shape 14x20", *forms, "turned.tif", "turned.png"):
+    for data in ("x.npy", *matrices, *forms, "turned.tif", "turned.png"):
         halfface(f"evaluate {data} --split first:1 --method direct --out out")
         prints.add(json.loads(Path("out/results.json").read_text())["runs"][0]["data"]["fingerprint"])
     assert len(prints) == 1

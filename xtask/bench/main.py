@@ -55,7 +55,7 @@ def launch(*command: object) -> tuple[str, float, float]:
 def evaluate(data: Path, flags: str) -> Measured:
     """The whole process, at its best of up to nine runs. The answer is the probes named rightly."""
     runs: list[tuple[str, float, float]] = []
-    while len(runs) < 9 and sum(run[1] for run in runs) < 2:
+    while len(runs) < 9 and sum(run[1] for run in runs) < 4:
         runs.append(launch(BINARIES / "halfface", "evaluate", data, *flags.split(), "--format", "csv"))
     output, seconds, megabytes = min(runs, key=lambda run: run[1])
     return Measured(seconds, sum(int(cell["correct"]) for cell in csv.DictReader(output.splitlines())), megabytes)
@@ -172,12 +172,9 @@ def library_calls(inputs: Path) -> Iterator[Row]:
                     "FAISS",
                     "search",
                 )
-    yield Row(
-        "single predict orl",
-        2,
-        partial(library, "predict", "pca", DATA / "orl"),
-        {"OpenCV": peer("predict", DATA / "orl")},
-    )
+    for calls in ("predict", "identify"):
+        ours, theirs = partial(library, "single", calls, DATA / "orl"), peer("predict", DATA / "orl")
+        yield Row(f"single {calls} orl", 2, ours, {"OpenCV": theirs})
     for step in ("align", "resize", "equalise", "gabor", "lbp"):
         maker, theirs = (
             ["pixels", DATA / "yaleb", 100 if step in ("gabor", "lbp") else 2000],

@@ -260,7 +260,7 @@ def main() -> None:
     warnings.simplefilter("ignore")
     after_imports = megabytes("VmRSS")
     work, times = globals()[sys.argv[1]](*json.loads(sys.argv[2])), list[float]()
-    while len(times) < 5 and sum(times) < 2:
+    while len(times) < 9 and sum(times) < 4:
         start = time.perf_counter()
         answer = work()
         times.append(time.perf_counter() - start)

@@ -159,16 +159,11 @@ impl Gallery {
             let end = probes.count().min(first + task);
             for first in (first..end).step_by(batch) {
                 let queries = Checked::read(probes, first..end.min(first + batch))?;
-                distances.resize(queries.inverse_lengths.len() * self.count(), 0.0);
-                self.scan(
+                self.distances(
                     &queries.values,
                     &queries.inverse_lengths,
                     0..self.count(),
-                    #[inline(always)]
-                    |query, row, found| {
-                        distances[query * self.count() + row..][..found.len()]
-                            .copy_from_slice(found)
-                    },
+                    &mut distances,
                 );
                 for (probe, distances) in (first..).zip(distances.chunks_exact(self.count())) {
                     visit(&mut accumulator, probe, distances);
@@ -203,6 +198,26 @@ impl Gallery {
         Error::check_shape("the width of the probes", self.width(), probes.width())
     }
 
+    /// Fills `out` with each query's distances to `rows`, one query after another.
+    pub(crate) fn distances(
+        &self,
+        queries: &[f32],
+        inverse_lengths: &[f32],
+        rows: Range<usize>,
+        out: &mut Vec<f32>,
+    ) {
+        out.resize(inverse_lengths.len() * rows.len(), 0.0);
+        self.scan(
+            queries,
+            inverse_lengths,
+            rows.clone(),
+            #[inline(always)]
+            |query, row, found| {
+                out[query * rows.len() + row - rows.start..][..found.len()].copy_from_slice(found)
+            },
+        );
+    }
+
     /// Gives `sink` one query's distance to each of `rows`, which is quickest if they ascend.
     pub(crate) fn scan_rows(
         &self,
@@ -214,9 +229,9 @@ impl Gallery {
         let (mut held, mut distances) = (0..0, [0.0; Panels::ALIGNMENT]);
         for row in rows {
             if !held.contains(&row) {
-                held = self.panels.neighbourhood(row);
-                self.scan(query, &[inverse_length], held.clone(), |_, _, found| {
-                    distances[..found.len()].copy_from_slice(found);
+                self.panels.compare_around(self.metric.measure(), query, row, |first, sums| {
+                    held = first..first + sums.len();
+                    self.finish(inverse_length, first, sums, &mut distances);
                 });
             }
             sink(row, distances[row - held.start]);
@@ -246,24 +261,26 @@ impl Gallery {
                 piece,
                 #[inline(always)]
                 |query, row, sums| {
-                    let distances = &mut finished[..sums.len()];
-                    let pairs = distances.iter_mut().zip(sums);
-                    match self.metric {
-                        Metric::L1 | Metric::Chi2 => pairs.for_each(|(out, &sum)| *out = sum),
-                        Metric::L2 => pairs.for_each(|(out, sum)| *out = sum.sqrt()),
-                        Metric::Cos => {
-                            let (own, others) = (
-                                inverse_lengths[query],
-                                &self.inverse_lengths[row..][..sums.len()],
-                            );
-                            pairs.zip(others).for_each(|((out, sum), other)| {
-                                *out = (1.0 - sum * own * other).max(0.0)
-                            });
-                        }
-                    }
-                    sink(query, row, distances);
+                    self.finish(inverse_lengths[query], row, sums, &mut finished);
+                    sink(query, row, &finished[..sums.len()]);
                 },
             );
+        }
+    }
+
+    /// Turns a query's sums with the rows from `first` on into distances.
+    #[inline(always)]
+    fn finish(&self, inverse_length: f32, first: usize, sums: &[f32], distances: &mut [f32]) {
+        let pairs = distances[..sums.len()].iter_mut().zip(sums);
+        match self.metric {
+            Metric::L1 | Metric::Chi2 => pairs.for_each(|(out, &sum)| *out = sum),
+            Metric::L2 => pairs.for_each(|(out, sum)| *out = sum.sqrt()),
+            Metric::Cos => {
+                let pairs = pairs.zip(&self.inverse_lengths[first..][..sums.len()]);
+                pairs.for_each(|((out, sum), other)| {
+                    *out = (1.0 - sum * inverse_length * other).max(0.0)
+                });
+            }
         }
     }
 }

@@ -7,13 +7,14 @@
 #![doc = include_str!("../examples/nearest.rs")]
 //! ```
 
+mod best;
 mod error;
 mod gallery;
 mod search;
 mod svm;
 
+pub use best::Neighbour;
 pub use error::Error;
 pub use gallery::{Gallery, Metric};
 pub use kernels::Rows;
-pub use search::Neighbour;
 pub use svm::{Kernel, Machine, Svm, SvmClassifier};

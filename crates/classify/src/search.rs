@@ -5,57 +5,22 @@
 
 use std::ops::Range;
 
-use kernels::{Panels, Sketch};
+use kernels::{Panels, Sketch, vectorized};
 use rayon::prelude::*;
 
+use crate::best::{Best, places_of};
 use crate::gallery::Checked;
-use crate::{Error, Gallery, Metric, Rows};
+use crate::{Error, Gallery, Metric, Neighbour, Rows};
 
 /// Probes that pass over the gallery together.
 const BATCH: usize = 1020;
-/// Bounding pays from this many probes, and this many rows for each neighbour wanted.
+/// The first rows, which set the bar for the rest, and the probes that hold those at a time.
+const HEAD: usize = 16 * Panels::ALIGNMENT;
+const HEAD_QUERIES: usize = 24;
+/// Bounding pays from this many probes, and after this many rows for each neighbour wanted.
 const BOUND_FROM: (usize, usize) = (24, 256);
-
-/// A gallery row and its distance from a probe.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Neighbour {
-    /// The row's index.
-    pub index: usize,
-    /// Its distance.
-    pub distance: f32,
-}
-
-/// The nearest rows so far, at most one of each group. Rows must be offered in ascending order,
-/// or in order of distance within ascending ranges, for ties to go to the earlier.
-#[derive(Clone)]
-struct Best<'a> {
-    found: Vec<Neighbour>,
-    wanted: usize,
-    groups: Option<&'a [usize]>,
-    /// The distance that a row must beat.
-    bar: f32,
-}
-
-impl Best<'_> {
-    #[inline(never)]
-    fn offer(&mut self, index: usize, distance: f32) {
-        if distance >= self.bar {
-            return;
-        }
-        let rival =
-            |groups: &[usize]| self.found.iter().position(|n| groups[n.index] == groups[index]);
-        match self.groups.and_then(rival) {
-            Some(rival) if self.found[rival].distance <= distance => return,
-            Some(rival) => drop(self.found.remove(rival)),
-            None => self.found.truncate(self.wanted - 1),
-        }
-        let place = self.found.partition_point(|other| other.distance <= distance);
-        self.found.insert(place, Neighbour { index, distance });
-        if let Some(last) = self.found.get(self.wanted - 1) {
-            self.bar = last.distance;
-        }
-    }
-}
+/// Bounding is given up once it leaves more than one pair in this many to be measured.
+const OPEN_SHARE: usize = 128;
 
 impl Gallery {
     /// For each probe, the `count` nearest rows (or all, if there are fewer), nearest first.
@@ -84,7 +49,7 @@ impl Gallery {
         if wanted == 0 || probes.count() == 0 {
             return Ok(vec![Vec::new(); probes.count()]);
         }
-        let empty = Best { found: Vec::new(), wanted, groups, bar: f32::INFINITY };
+        let empty = Best::new(wanted, groups);
         // Threads share out the probes, or the gallery if that leaves each too few.
         let work = probes.count().saturating_mul(self.count() * self.width());
         let threads = if work < 1 << 19 { 1 } else { rayon::current_num_threads() };
@@ -114,62 +79,58 @@ impl Gallery {
         rows: Range<usize>,
         empty: &Best<'a>,
     ) -> Vec<Best<'a>> {
-        let mut best = vec![empty.clone(); queries.inverse_lengths.len()];
-        let worth_bounding = matches!(self.metric, Metric::L2 | Metric::Cos)
-            && best.len() >= BOUND_FROM.0
-            && rows.len() / BOUND_FROM.1 >= empty.wanted;
-        if !worth_bounding {
-            self.offer_all(&queries.values, &queries.inverse_lengths, rows, &mut best);
-            return best;
+        let mut best = empty.several(queries.inverse_lengths.len());
+        let after = |count: usize| rows.end.min(rows.start.saturating_add(count));
+        let mut done = after(HEAD);
+        self.offer_head(queries, rows.start..done, &mut best);
+        if matches!(self.metric, Metric::L2 | Metric::Cos) && best.len() >= BOUND_FROM.0 {
+            let plain = done..after(empty.wanted.saturating_mul(BOUND_FROM.1).max(HEAD));
+            self.offer_all(queries, plain.clone(), &mut best);
+            done = self.offer_within_bounds(queries, plain.end..rows.end, &mut best);
         }
-        let shortlists = self.shortlists(queries, rows.clone(), empty);
-        let each = queries.values.chunks_exact(self.width()).zip(&queries.inverse_lengths);
-        for (((query, &inverse), shortlist), best) in each.zip(shortlists).zip(&mut best) {
-            match shortlist {
-                Some(rows) => self.scan_rows(query, inverse, rows.into_iter(), |row, found| {
-                    best.offer(row, found)
-                }),
-                None => self.offer_all(query, &[inverse], rows.clone(), std::slice::from_mut(best)),
-            }
-        }
+        self.offer_all(queries, done..rows.end, &mut best);
         best
     }
 
-    fn offer_all(
-        &self,
-        queries: &[f32],
-        inverse_lengths: &[f32],
-        rows: Range<usize>,
-        best: &mut [Best<'_>],
-    ) {
+    fn offer_head(&self, queries: &Checked, rows: Range<usize>, best: &mut [Best<'_>]) {
+        let mut distances = Vec::new();
+        let batches = (queries.values.chunks(HEAD_QUERIES * self.width()))
+            .zip(queries.inverse_lengths.chunks(HEAD_QUERIES));
+        for ((queries, inverse_lengths), best) in batches.zip(best.chunks_mut(HEAD_QUERIES)) {
+            self.distances(queries, inverse_lengths, rows.clone(), &mut distances);
+            for (best, distances) in best.iter_mut().zip(distances.chunks_exact(rows.len())) {
+                vectorized(
+                    #[inline(always)]
+                    || best.offer_first(rows.start, distances),
+                );
+            }
+        }
+    }
+
+    fn offer_all(&self, queries: &Checked, rows: Range<usize>, best: &mut [Best<'_>]) {
         self.scan(
-            queries,
-            inverse_lengths,
+            &queries.values,
+            &queries.inverse_lengths,
             rows,
             #[inline(always)]
-            |query, row, distances| {
-                let best = &mut best[query];
-                if distances.iter().fold(false, |any, &distance| any | (distance < best.bar)) {
-                    for (row, &distance) in (row..).zip(distances) {
-                        if distance < best.bar {
-                            best.offer(row, distance);
-                        }
-                    }
-                }
-            },
+            |query, row, distances| best[query].offer_few(row, distances),
         );
     }
 
-    /// For each query the rows that could be among its nearest, or nothing if too many could.
+    /// Offers those of `rows` that a lower bound on their distance does not rule out. It returns
+    /// the row that it got to, which is short of the end if the bounds are too loose to help.
     ///
     /// With lengths a and b, the squared distance is a² + b² - 2 a b cos, and an error e in the
     /// cosine moves it by at most e (a² + b²). Lengths of √½ make that the cosine distance.
-    fn shortlists(
+    fn offer_within_bounds(
         &self,
         queries: &Checked,
         rows: Range<usize>,
-        empty: &Best<'_>,
-    ) -> Vec<Option<Vec<usize>>> {
+        best: &mut [Best<'_>],
+    ) -> usize {
+        if rows.is_empty() {
+            return rows.end;
+        }
         let length = |&inverse: &f32| match self.metric {
             Metric::Cos => std::f32::consts::FRAC_1_SQRT_2,
             _ if inverse == 0.0 => 0.0,
@@ -177,43 +138,40 @@ impl Gallery {
         };
         let own_lengths: Vec<f32> = queries.inverse_lengths.iter().map(length).collect();
         let mut sketch = Sketch::new(&queries.values, self.width(), &queries.inverse_lengths);
-        let (error, most) = (sketch.error(), 1024 + 64 * empty.wanted);
-        let mut upper_bounds = vec![empty.clone(); own_lengths.len()];
-        let mut candidates: Vec<Vec<(usize, f32)>> = vec![Vec::new(); own_lengths.len()];
+        let (certain, mut open) = (1.0 - sketch.error(), Vec::new());
 
-        for piece in self.pieces(rows) {
+        for piece in self.pieces(rows.clone()) {
             let lengths: Vec<f32> =
                 self.inverse_lengths[piece.clone()].iter().map(length).collect();
+            let squares: Vec<f32> = lengths.iter().map(|b| certain * b * b).collect();
             sketch.compare(
                 &self.panels,
                 &self.inverse_lengths,
                 piece.clone(),
                 #[inline(always)]
                 |query, row, sums| {
-                    let (a, upper) = (own_lengths[query], &mut upper_bounds[query]);
-                    let bound = |sum: i32, b: f32, error: f32| {
-                        (a * a + b * b) * (1.0 + error) - (2.0 * Sketch::UNIT * a) * b * sum as f32
-                    };
-                    let pairs = sums.iter().zip(&lengths[row - piece.start..][..sums.len()]);
-                    if pairs
-                        .clone()
-                        .fold(false, |any, (&sum, &b)| any | (bound(sum, b, -error) <= upper.bar))
-                    {
-                        for (row, (&sum, &b)) in (row..).zip(pairs) {
-                            let lower = bound(sum, b, -error);
-                            if lower <= upper.bar && candidates[query].len() < most {
-                                candidates[query].push((row, lower));
-                                upper.offer(row, bound(sum, b, error));
-                            }
-                        }
+                    let (a, bar) = (own_lengths[query], best[query].bar);
+                    let bar = if self.metric == Metric::L2 { bar * bar } else { bar };
+                    let (room, weight) = (bar - certain * a * a, 2.0 * Sketch::UNIT * a);
+                    let own = row - piece.start..row - piece.start + sums.len();
+                    let terms = sums.iter().zip(&lengths[own.clone()]).zip(&squares[own]);
+                    let flags =
+                        terms.map(|((&sum, b), square)| square - weight * b * sum as f32 <= room);
+                    for at in places_of(flags) {
+                        open.push((query, row + at));
                     }
                 },
             );
+            if open.len() > (piece.len() * best.len()).div_ceil(OPEN_SHARE) + best.len() {
+                return piece.start;
+            }
+            for (query, row) in open.drain(..) {
+                let values = &queries.values[query * self.width()..][..self.width()];
+                self.scan_rows(values, queries.inverse_lengths[query], row..=row, |row, found| {
+                    best[query].offer(row, found)
+                });
+            }
         }
-        let shortlist = |(candidates, upper): (Vec<(usize, f32)>, Best<'_>)| {
-            let open = candidates.iter().filter(|(_, lower)| *lower <= upper.bar);
-            (candidates.len() < most).then(|| open.map(|(row, _)| *row).collect())
-        };
-        candidates.into_iter().zip(upper_bounds).map(shortlist).collect()
+        rows.end
     }
 }

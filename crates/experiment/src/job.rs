@@ -1,31 +1,20 @@
 //! A grid of recipes on one data set: checked first, then run.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+mod describe;
+mod tuning;
+
+use std::collections::BTreeSet;
 
 use facedata::{Dataset, Design, Split};
 use recognizer::stages::Table;
 use recognizer::{Center, Method, Preparation, Recipe};
 
+use self::describe::{overlap, people_in, summarise};
+pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
-use crate::run::{Fit, Request, cells, exports, run_trials, tuning};
+use crate::run::{Fit, Request, cells, exports, run_trials};
 use crate::summary::label;
-use crate::{DataSummary, Error, Grid, Run, SampleSummary, limits, pictures};
-
-/// Hears how far a long job has come.
-pub trait Progress: Sync {
-    /// A stage of so many steps begins.
-    fn start(&self, what: &str, steps: usize);
-    /// One step is done.
-    fn tick(&self);
-}
-
-/// A [`Progress`] that does nothing.
-pub struct Quiet;
-
-impl Progress for Quiet {
-    fn start(&self, _: &str, _: usize) {}
-    fn tick(&self) {}
-}
+use crate::{Error, Grid, Progress, Run, limits, pictures};
 
 /// What a run keeps besides ranks.
 #[derive(Clone, Copy, Debug, Default)]
@@ -112,7 +101,7 @@ impl Job {
             limits::ANSWERS,
             remedy,
         )?;
-        let counts = |samples: &[usize]| (samples.len(), self.people_in(samples).len());
+        let counts = |samples: &[usize]| (samples.len(), people_in(&self.dataset, samples).len());
         let sizes: BTreeSet<_> =
             splits.iter().map(|split| (counts(&split.train), counts(&split.gallery))).collect();
         for (recipe, (train, gallery)) in
@@ -125,10 +114,6 @@ impl Job {
                 .check_counts(images * (1 + usize::from(recipe.preparation.mirror)), *people)?;
         }
         Ok(())
-    }
-
-    fn people_in(&self, samples: &[usize]) -> BTreeSet<usize> {
-        samples.iter().map(|&sample| self.dataset.samples()[sample].person).collect()
     }
 
     /// Runs the grid, and gives one [`Run`] for each design.
@@ -190,41 +175,6 @@ impl Job {
         Ok(fits.into_iter().map(|fits| fits.into_iter().map(|fit| fit.1).collect()).collect())
     }
 
-    /// For each training set and each choice, the place in `self.recipes` of the candidate to use.
-    fn choose(
-        &self,
-        prepared: &Prepared,
-        trainings: &[&[usize]],
-        seed: u64,
-        progress: &dyn Progress,
-    ) -> Result<Vec<Vec<usize>>, Error> {
-        let place =
-            |recipe: &Recipe| self.recipes.iter().position(|other| other == recipe).unwrap_or(0);
-        let candidates: Vec<Vec<usize>> = self
-            .choices
-            .iter()
-            .map(|choice| choice.candidates.iter().map(place).collect())
-            .collect();
-        let choose = |training: &&[usize]| {
-            let folds = if self.is_tuned() {
-                tuning::folds(&self.dataset, training, &prepared.fingerprints, seed)?
-            } else {
-                Vec::new()
-            };
-            let requests: Vec<_> = folds.iter().map(Request::ranks_only).collect();
-            let fits = if folds.is_empty() {
-                Vec::new()
-            } else {
-                self.fit_all(prepared, &requests, progress)?
-            };
-            Ok(candidates.iter().map(|places| tuning::best(places, &fits)).collect())
-        };
-        let chosen: Result<_, Error> = trainings.iter().map(choose).collect();
-        chosen.map_err(|error| {
-            error.during("while tuning on four fifths of the training images".into())
-        })
-    }
-
     /// Runs given splits. Without `curves`, only ranks are measured.
     pub(crate) fn run_splits(
         &self,
@@ -274,7 +224,8 @@ impl Job {
             data: summarise(&self.dataset, &prepared.fingerprints),
             protocol: String::new(),
             seed,
-            notes: [self.notes.clone(), self.overlap(splits, &prepared.fingerprints)].concat(),
+            notes: [self.notes.clone(), overlap(&self.dataset, splits, &prepared.fingerprints)]
+                .concat(),
             recipes: self.choices.iter().map(Choice::settings).collect(),
             cells: Vec::new(),
             strips: Vec::new(),
@@ -335,35 +286,6 @@ impl Job {
         }
         Ok(run)
     }
-
-    /// Notes on probes that are no fair test: copies of images that the method saw, and strangers.
-    fn overlap(&self, splits: &[Split], fingerprints: &[u64]) -> Vec<String> {
-        let (mut copies, mut strangers) = (BTreeSet::new(), BTreeSet::new());
-        for split in splits {
-            let seen: HashSet<u64> = split
-                .train
-                .iter()
-                .chain(&split.gallery)
-                .map(|&sample| fingerprints[sample])
-                .collect();
-            let known = self.people_in(&split.gallery);
-            for &probe in split.probes.iter().flat_map(|set| &set.samples) {
-                copies.extend(seen.contains(&fingerprints[probe]).then_some(probe));
-                strangers.extend(
-                    (!known.contains(&self.dataset.samples()[probe].person)).then_some(probe),
-                );
-            }
-        }
-        let note = |probes: BTreeSet<usize>, what: &str| {
-            let example = &self.dataset.samples()[*probes.first()?].name;
-            Some(format!("Probes that {what}: {} (such as {example}).", probes.len()))
-        };
-        let copies = note(copies, "are identical to a training or gallery image");
-        copies
-            .into_iter()
-            .chain(note(strangers, "show somebody outside the gallery, and so count in no rank"))
-            .collect()
-    }
 }
 
 /// A job's images, decoded and prepared.
@@ -385,45 +307,4 @@ pub(crate) fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
         list.push(item);
         list.len() - 1
     })
-}
-
-fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary {
-    let mut numbers = HashMap::new();
-    let mut hash = xxhash_rust::xxh3::Xxh3::new();
-    for (sample, fingerprint) in dataset.samples().iter().zip(fingerprints) {
-        let next = numbers.len() as u64;
-        hash.update(
-            [*fingerprint, *numbers.entry(sample.person).or_insert(next)]
-                .map(u64::to_le_bytes)
-                .as_flattened(),
-        );
-    }
-    let samples = dataset.samples().iter().map(|sample| SampleSummary {
-        name: sample.name.clone(),
-        person: sample.person,
-        condition: sample.condition.clone(),
-        light_angle: sample.light_angle,
-    });
-    DataSummary {
-        name: dataset.name.clone(),
-        synthetic: dataset.synthetic,
-        fingerprint: format!("{:016x}", hash.digest()),
-        not_comparable: dataset.not_comparable.clone(),
-        people: dataset.people().to_vec(),
-        samples: samples.collect(),
-    }
-}
-
-/// The recipe to train a model with. Tuned settings are chosen on the training images of `dataset`.
-pub fn choose_recipe(
-    dataset: &Dataset,
-    grid: &Grid,
-    progress: &dyn Progress,
-) -> Result<Recipe, Error> {
-    let (dataset, training, _) = dataset.without_probes()?;
-    let job = Job::without_designs("train", dataset, std::slice::from_ref(grid))?;
-    if job.choices.len() > 1 || !job.is_tuned() {
-        return grid.single(job.dataset.kind);
-    }
-    Ok(job.recipes[job.choose(&job.prepare(progress)?, &[&training], 0, progress)?[0][0]])
 }

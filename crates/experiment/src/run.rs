@@ -4,7 +4,8 @@
 pub(crate) mod cells;
 pub(crate) mod exports;
 mod scoring;
-pub(crate) mod tuning;
+
+use std::cmp::Reverse;
 
 use facedata::{Dataset, Split};
 use rayon::prelude::*;
@@ -138,12 +139,41 @@ struct Trial<'a> {
 }
 
 /// One fitted method, and the recipes that differ only in how they match its codes.
-struct Encoding {
+struct Trained {
     members: Vec<usize>,
-    training: usize,
     fitted: Fitted,
     directions: Vec<Vec<f64>>,
+    /// How many values of its encoding's codes are its own, if not all.
+    width: Option<usize>,
+}
+
+/// The codes of the first of some fitted methods. Those of the others, such as PCA with fewer
+/// components, are the start of them.
+struct Encoding {
+    methods: Vec<Trained>,
+    training: usize,
     codes: Codes,
+}
+
+impl Encoding {
+    fn group(mut methods: Vec<Trained>, training: usize) -> Vec<Self> {
+        methods.sort_by_key(|method| Reverse(method.fitted.dims));
+        let mut encodings: Vec<Self> = Vec::new();
+        for method in methods {
+            let longer = encodings.iter_mut().find_map(|encoding| {
+                Some((method.fitted.start_of(&encoding.methods[0].fitted)?, encoding))
+            });
+            match longer {
+                Some((width, own)) => own.methods.push(Trained { width: Some(width), ..method }),
+                None => encodings.push(Self {
+                    methods: vec![method],
+                    training,
+                    codes: Codes::default(),
+                }),
+            }
+        }
+        encodings
+    }
 }
 
 impl Trial<'_> {
@@ -162,9 +192,6 @@ impl Trial<'_> {
             })
         };
         let trainings = starts.iter().map(training).collect::<Result<Vec<_>, _>>()?;
-        let places: Vec<usize> = (0..starts.len()).collect();
-        let fitted = all(&places, |&at| self.fit(&trainings[at], at, &starts[at], request))?;
-        let mut encodings: Vec<Encoding> = fitted.into_iter().flatten().collect();
 
         let mut rows: Vec<usize> =
             split.probes.iter().flat_map(|set| &set.samples).copied().collect();
@@ -173,32 +200,40 @@ impl Trial<'_> {
         }
         rows.sort_unstable();
         rows.dedup();
-        for rows in rows.chunks(self.block) {
-            let block = self.products.block(rows)?;
-            let codes =
-                all(&encodings, |own| Ok(trainings[own.training].encode(&own.fitted, &block)?))?;
+        let mut blocks = rows.chunks(self.block).map(|rows| self.products.block(rows));
+
+        // A decomposition keeps one thread busy, so the others start on the probes.
+        let places: Vec<usize> = (0..starts.len()).collect();
+        let fit =
+            |&at: &usize| Ok(Encoding::group(self.fit(&trainings[at], &starts[at], request)?, at));
+        let (fitted, first) = rayon::join(|| all(&places, fit), || blocks.next());
+        let mut encodings: Vec<Encoding> = fitted?.into_iter().flatten().collect();
+        for block in first.into_iter().chain(blocks) {
+            let block = block?;
+            let codes = all(&encodings, |own| {
+                Ok(trainings[own.training].encode(&own.methods[0].fitted, &block)?)
+            })?;
             encodings
                 .iter_mut()
                 .zip(codes)
                 .for_each(|(encoding, codes)| encoding.codes.append(codes));
         }
 
-        let mut members: Vec<(usize, &Encoding)> =
-            encodings.iter().flat_map(|own| own.members.iter().map(move |&at| (at, own))).collect();
+        let methods =
+            encodings.iter().flat_map(|own| own.methods.iter().map(|method| (method, &own.codes)));
+        let mut members: Vec<_> =
+            methods.flat_map(|own| own.0.members.iter().map(move |&at| (at, own))).collect();
         members.sort_by_key(|member| member.0);
-        all(&members, |&(at, encoding)| {
-            self.score(&recipes[at], encoding, &rows, &gallery, request)
-        })
+        all(&members, |&(at, encoded)| self.score(&recipes[at], encoded, &rows, &gallery, request))
     }
 
     /// Decomposes once, and fits each distinct method among `members`.
     fn fit(
         &self,
         training: &Training<'_>,
-        place: usize,
         members: &[usize],
         request: &Request<'_>,
-    ) -> Result<Vec<Encoding>, Error> {
+    ) -> Result<Vec<Trained>, Error> {
         let named = |recipe: &Recipe| {
             let (method, data) = (recipe.fitting.method, &self.dataset.name);
             move |error: recognizer::Error| Error::from(error).during(format!("{method} on {data}"))
@@ -212,27 +247,22 @@ impl Trial<'_> {
             let directions =
                 if shown { decomposed.directions(&fitted, DIRECTIONS_SHOWN)? } else { Vec::new() };
             members.iter().for_each(|_| self.progress.tick());
-            Ok(Encoding {
-                members: members.clone(),
-                training: place,
-                fitted,
-                directions,
-                codes: Codes::default(),
-            })
+            Ok(Trained { members: members.clone(), fitted, directions, width: None })
         })
     }
 
-    /// `rows` are those that the encoding has codes for.
+    /// `rows` are those that `encoded` has codes for.
     fn score(
         &self,
         recipe: &Recipe,
-        encoding: &Encoding,
+        (method, encoded): (&Trained, &Codes),
         rows: &[usize],
         gallery: &[usize],
         request: &Request<'_>,
     ) -> Result<Fit, Error> {
         let codes = |wanted: &[usize]| {
-            encoding.codes.select(wanted.iter().filter_map(|row| rows.binary_search(row).ok()))
+            encoded
+                .select(wanted.iter().filter_map(|row| rows.binary_search(row).ok()), method.width)
         };
         let person_of = |row: &usize| self.dataset.samples()[self.table.sample_of(*row)].person;
         let matcher =
@@ -260,10 +290,10 @@ impl Trial<'_> {
         let (width, height) = self.table.size(recipe.face);
         Ok(Fit {
             values: width * height,
-            dims: encoding.fitted.dims,
-            energy: encoding.fitted.energy,
-            converged: encoding.fitted.converged,
-            directions: encoding.directions.clone(),
+            dims: method.fitted.dims,
+            energy: method.fitted.energy,
+            converged: method.fitted.converged,
+            directions: method.directions.clone(),
             codes: (request.keep_codes && !fits_on_gallery(recipe)).then(|| {
                 let samples: Vec<usize> =
                     rows.iter().copied().filter(|&row| self.table.sample_of(row) == row).collect();

@@ -1,9 +1,9 @@
 //! Samples as the rows of a matrix: NumPy's `.npy`, and MATLAB's `fea` and `gnd`.
 
-use std::path::Path;
+mod matlab;
 
-use matfile::{MatFile, NumericData};
 use npyz::{NpyFile, Order};
+use std::path::Path;
 
 use crate::decode::read_file;
 use crate::sheet::Sheet;
@@ -14,14 +14,19 @@ pub(crate) const MATLAB_MAGIC: &[u8] = b"MATLAB";
 
 /// An array of any number of dimensions.
 struct Array {
-    values: Vec<f64>,
+    length: usize,
+    /// The values stay in their stored type, and are widened one at a time.
+    value: Box<dyn Fn(usize) -> f64>,
     shape: Vec<usize>,
     first_index_fastest: bool,
 }
 
 impl Array {
-    fn labels(&self) -> Vec<String> {
-        self.values.iter().map(f64::to_string).collect()
+    fn labels(&self, path: &Path) -> Result<Vec<String>, Error> {
+        match self.length <= limits::ENTRIES {
+            true => Ok((0..self.length).map(|at| (self.value)(at).to_string()).collect()),
+            false => Err(Error::too_large(path, limits::ENTRIES as u64, "labels")),
+        }
     }
 }
 
@@ -46,31 +51,11 @@ pub(crate) fn read_npy(path: &Path, name: &str, options: &Options) -> Result<Dat
 }
 
 pub(crate) fn read_matlab(path: &Path, name: &str, options: &Options) -> Result<Dataset, Error> {
-    let file = MatFile::parse(read_file(path, limits::MATRIX_BYTES)?.as_slice()).map_err(|_| {
-        Error::content(path, "it is not a readable MATLAB file; save it again with -v7")
-    })?;
-    let variable = |name: &str| {
-        let missing = || {
-            Error::content(
-                path,
-                format!("it has no dense numeric variable `{name}`; it needs fea and gnd"),
-            )
-        };
-        let array = file.find_by_name(name).ok_or_else(missing)?;
-        macro_rules! widen {
-            ($($kind:ident),*) => {
-                match array.data() {
-                    $(NumericData::$kind { real, .. } => real.iter().map(|&value| value as f64).collect(),)*
-                }
-            };
-        }
-        let values =
-            widen!(Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64, Single, Double);
-        Ok::<_, Error>(Array { values, shape: array.size().clone(), first_index_fastest: true })
-    };
+    let bytes = read_file(path, limits::MATRIX_BYTES)?;
+    let variable = |name| matlab::variable(path, &bytes, name);
     let labels = match &options.labels {
         Some(labels) => read_labels(labels)?,
-        None => variable("gnd")?.labels(),
+        None => variable("gnd")?.labels(path)?,
     };
     assemble(path, name, &variable("fea")?, labels, options, true)
 }
@@ -96,9 +81,10 @@ fn npy_array(path: &Path, bytes: &[u8]) -> Result<Array, Error> {
         ($($kind:ty),*) => {$(
             file = match file.try_data::<$kind>() {
                 Ok(reader) => {
-                    let values = reader.map(|value| value.map(|value| value as f64)).collect::<Result<_, _>>();
+                    let values = reader.collect::<Result<Vec<_>, _>>();
                     let values = values.map_err(|_| Error::content(path, "it is cut off; save it again"))?;
-                    return Ok(Array { values, shape, first_index_fastest });
+                    let (length, value) = (values.len(), Box::new(move |at: usize| values[at] as f64));
+                    return Ok(Array { length, value, shape, first_index_fastest });
                 }
                 Err(file) => file,
             };
@@ -117,7 +103,7 @@ fn read_labels(path: &Path) -> Result<Vec<String>, Error> {
     if bytes.starts_with(NPY_MAGIC) {
         return npy_file(path, &bytes)?
             .into_vec::<String>()
-            .or_else(|_| Ok(npy_array(path, &bytes)?.labels()));
+            .or_else(|_| npy_array(path, &bytes)?.labels(path));
     }
     let sheet = Sheet::open(path)?;
     let mut rows = sheet.table(|row| row.line == 1 && row.has(list::SUBJECT))?;
@@ -162,7 +148,7 @@ fn assemble(
         }
     };
     let length = height.saturating_mul(width);
-    if length == 0 || count.checked_mul(length) != Some(array.values.len()) {
+    if length == 0 || count.checked_mul(length) != Some(array.length) {
         return fail("it holds no samples, or fewer values than its shape says".into());
     }
     if count != labels.len() {
@@ -175,9 +161,11 @@ fn assemble(
     for (row, label) in labels.into_iter().enumerate() {
         let value = |pixel: usize| {
             let at = if by_column { pixel % width * height + pixel / width } else { pixel };
-            array.values
-                [if array.first_index_fastest { at * count + row } else { row * length + at }]
-                as f32
+            (array.value)(if array.first_index_fastest {
+                at * count + row
+            } else {
+                row * length + at
+            }) as f32
         };
         let values: Vec<f32> = (0..length).map(value).collect();
         if !values.iter().all(|value| value.abs() < 1e9) {

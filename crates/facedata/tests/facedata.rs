@@ -295,6 +295,39 @@ fn mutated(mut seed: Vec<u8>, changes: &[(prop::sample::Index, u8)], keep: f64) 
     seed
 }
 
+/// A MATLAB element: its type, its length, and its bytes padded to a multiple of eight.
+fn element(kind: u32, bytes: &[u8], word: fn(u32) -> [u8; 4]) -> Vec<u8> {
+    let padding = vec![0; bytes.len().next_multiple_of(8) - bytes.len()];
+    [&word(kind)[..], &word(bytes.len() as u32), bytes, &padding].concat()
+}
+
+/// Three samples of two values, as doubles that are stored in bytes.
+fn matlab_file(word: fn(u32) -> [u8; 4]) -> Vec<u8> {
+    let variable = |name: &[u8], columns: u32, values: &[u8]| {
+        let (class, shape) = ([6, 0].map(word).concat(), [3, columns].map(word).concat());
+        let parts = [(6, &class[..]), (5, &shape), (1, name), (2, values)];
+        element(14, &parts.map(|(kind, bytes)| element(kind, bytes, word)).concat(), word)
+    };
+    let order = if word(1)[0] == 1 { b"\0\x01IM" } else { b"\x01\0MI" };
+    let header = [format!("{:124}", "MATLAB 5.0").as_bytes(), order].concat();
+    [header, variable(b"gnd", 1, &[7, 7, 9]), variable(b"fea", 2, &[1, 2, 3, 4, 5, 6])].concat()
+}
+
+#[test]
+fn matlab_files_open_in_either_byte_order_and_within_the_limit() {
+    let root = tempdir().unwrap();
+    for word in [u32::to_le_bytes, u32::to_be_bytes] {
+        let mut bytes = matlab_file(word);
+        let dataset = open(&put(root.path(), "x.mat", &bytes)).unwrap();
+        assert_eq!(dataset.people(), ["7", "9"]);
+        assert_eq!(dataset.load(1).unwrap().into_floats().into_raw(), [2.0, 5.0]);
+
+        let length_of_values = bytes.len() - 12;
+        bytes[length_of_values..][..4].copy_from_slice(&word(u32::MAX));
+        assert!(open(&put(root.path(), "x.mat", &bytes)).unwrap_err().contains("limit"));
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(7), ..Default::default() })]
 
@@ -327,6 +360,8 @@ proptest! {
         let in_range = |split: &facedata::Split| split.train.iter().all(|&at| at < 3);
         prop_assert!(saved.splits(&dataset, None).map_or(true, |splits| splits.iter().all(in_range)));
         prop_assert!(open(&damage("list.csv", LIST.into())).map_or(true, |found| found.samples().len() <= 3));
+        let matrix = damage("x.mat", matlab_file(u32::to_le_bytes));
+        prop_assert!(open(&matrix).map_or(true, |found| found.samples().len() <= 3));
         damage("eyes.csv", b"name,lx,ly,rx,ry\na/1.png,1,2,3,4\n".into());
         prop_assert!(open(root.path()).map_or(true, |found| found.samples().len() == 3));
         for format in FORMATS {

@@ -5,7 +5,9 @@ use std::ops::Range;
 use rayon::prelude::*;
 
 use crate::isa::Isa;
-use crate::tile::{AbsoluteDifference, ChiSquare, Product, SquaredDifference, interleave, sweep};
+use crate::tile::{
+    AbsoluteDifference, ChiSquare, Product, SquaredDifference, beside, interleave, sweep,
+};
 
 /// What is summed over the columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -18,6 +20,18 @@ pub enum Measure {
     SquaredDifference,
     /// (a - b)² / (|a| + |b|), or 0 where both are 0
     ChiSquare,
+}
+
+/// Calls a function that is generic over the term of a measure.
+macro_rules! with_term {
+    ($measure:expr, $function:ident $arguments:tt) => {
+        match $measure {
+            Measure::Product => $function::<Product> $arguments,
+            Measure::AbsoluteDifference => $function::<AbsoluteDifference> $arguments,
+            Measure::SquaredDifference => $function::<SquaredDifference> $arguments,
+            Measure::ChiSquare => $function::<ChiSquare> $arguments,
+        }
+    };
 }
 
 /// Rows of `f32`, rearranged for fast comparison with queries.
@@ -67,8 +81,7 @@ impl Panels {
 
     /// The values of one row.
     pub fn row(&self, row: usize) -> impl Iterator<Item = f32> + '_ {
-        let panel = self.panels(self.neighbourhood(row));
-        panel.iter().skip(row % self.lanes).step_by(self.lanes).copied()
+        self.panel_of(row).iter().skip(row % self.lanes).step_by(self.lanes).copied()
     }
 
     pub(crate) fn panels(&self, rows: Range<usize>) -> &[f32] {
@@ -88,32 +101,40 @@ impl Panels {
     ) {
         assert_eq!(rows.start % self.lanes, 0, "ranges start at a multiple of ALIGNMENT");
         let panels = self.panels(rows.clone());
-        macro_rules! sum {
-            ($term:ty) => {
-                sweep::<$term>(
-                    self.isa,
-                    queries,
-                    panels,
-                    self.width,
-                    rows.len(),
-                    #[inline(always)]
-                    |query, first, sums| sink(query, rows.start + first, sums),
-                )
-            };
-        }
-        match measure {
-            Measure::Product => sum!(Product),
-            Measure::AbsoluteDifference => sum!(AbsoluteDifference),
-            Measure::SquaredDifference => sum!(SquaredDifference),
-            Measure::ChiSquare => sum!(ChiSquare),
-        }
+        with_term!(
+            measure,
+            sweep(
+                self.isa,
+                queries,
+                panels,
+                self.width,
+                rows.len(),
+                #[inline(always)]
+                |query, first, sums| sink(query, rows.start + first, sums),
+            )
+        );
     }
 
-    /// The rows that are compared along with `row` at no further cost. It is a range that
-    /// [`Panels::compare`] takes.
-    pub fn neighbourhood(&self, row: usize) -> Range<usize> {
-        let first = row / self.lanes * self.lanes;
-        first..self.count.min(first + self.lanes)
+    /// Compares one query with `row` and with those few around it that cost nothing more. `sink`
+    /// gets the index of the first of them, and the same sums as from [`Panels::compare`].
+    #[inline]
+    pub fn compare_around(
+        &self,
+        measure: Measure,
+        query: &[f32],
+        row: usize,
+        sink: impl FnOnce(usize, &[f32]),
+    ) {
+        let (panel, lane) = (self.panel_of(row), row % self.lanes);
+        let stored = |first: usize, sums: &[f32]| {
+            let first = row - lane + first;
+            sink(first, &sums[..sums.len().min(self.count - first)])
+        };
+        with_term!(measure, beside(self.isa, query, panel, lane, stored));
+    }
+
+    fn panel_of(&self, row: usize) -> &[f32] {
+        self.panels(row - row % self.lanes..row + 1)
     }
 }
 
@@ -152,9 +173,7 @@ mod tests {
                     for (row, &sum) in (first..).zip(sums) {
                         let expected: f32 = query.iter().zip(panels.row(row)).map(|(&a, b)| term(a, b)).sum();
                         assert!((sum - expected).abs() < 1e-4, "{isa:?} {measure:?}");
-                        panels.compare(measure, query, panels.neighbourhood(row), |_, first, alone| {
-                            assert_eq!(sum, alone[row - first]);
-                        });
+                        panels.compare_around(measure, query, row, |first, alone| assert_eq!(sum, alone[row - first]));
                         seen += 1;
                     }
                 });

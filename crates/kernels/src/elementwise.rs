@@ -1,7 +1,8 @@
 //! Loops over single values that the compiler can vectorise.
 
 /// Runs `work` with the widest vector instructions that this processor has. Only code inlined
-/// into `work` gains, so mark the closure `#[inline(always)]`.
+/// into `work` gains, so mark the closure `#[inline(always)]`, and prefer `for` loops: a
+/// long `fold` or `for_each` may stay a call.
 #[inline(always)]
 pub fn vectorized<R>(work: impl FnOnce() -> R) -> R {
     pulp::Arch::new().dispatch(work)

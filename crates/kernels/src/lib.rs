@@ -7,6 +7,7 @@
 #![doc = include_str!("../examples/products.rs")]
 //! ```
 
+mod basis;
 mod distances;
 mod elementwise;
 mod isa;
@@ -15,8 +16,9 @@ mod rows;
 mod sketch;
 mod tile;
 
+pub use basis::Basis;
 pub use distances::{Measure, Panels};
 pub use elementwise::{exp_of_negative, vectorized};
-pub use products::{gram, products};
+pub use products::{gram, mirror_upper, products};
 pub use rows::{Element, IntegerRows, Rows, row_moments, to_matrix};
 pub use sketch::Sketch;

@@ -22,28 +22,25 @@ pub trait Rows: Sync {
 pub trait IntegerRows: Sync {
     /// Fills `out` with the values of `row` from column `start` on.
     fn read_integers(&self, row: usize, start: usize, out: &mut [i16]);
+    /// The row itself, if it is stored as bytes. Some processors multiply those faster still.
+    fn bytes(&self, _row: usize) -> Option<&[u8]> {
+        None
+    }
 }
 
 /// A number type whose matrices are [`Rows`].
 pub trait Element: Copy + Sync + Into<f64> + 'static {
-    /// Whether every value is one that [`IntegerRows`] allows.
-    const IS_SMALL_INTEGER: bool = false;
-
-    /// The value as an integer. Called only if [`Self::IS_SMALL_INTEGER`].
-    #[inline]
-    fn to_integer(self) -> i16 {
-        self.into() as i16
+    /// The same values, if this type is `u8`.
+    fn as_bytes(_values: &[Self]) -> Option<&[u8]> {
+        None
     }
 }
 
 impl Element for f32 {}
 impl Element for f64 {}
 impl Element for u8 {
-    const IS_SMALL_INTEGER: bool = true;
-
-    #[inline]
-    fn to_integer(self) -> i16 {
-        self.into()
+    fn as_bytes(values: &[u8]) -> Option<&[u8]> {
+        Some(values)
     }
 }
 
@@ -113,13 +110,18 @@ macro_rules! impl_rows {
             }
 
             fn integers(&self) -> Option<&dyn IntegerRows> {
-                T::IS_SMALL_INTEGER.then_some(self)
+                T::as_bytes(&[]).map(|_| self as &dyn IntegerRows)
             }
         }
 
         impl<T: Element> IntegerRows for $matrix {
             fn read_integers(&self, row: usize, start: usize, out: &mut [i16]) {
-                convert_row(self.as_ref(), row, start, out, T::to_integer);
+                let integer = |value| T::as_bytes(&[value]).map_or(0, |byte| byte[0].into());
+                convert_row(self.as_ref(), row, start, out, integer);
+            }
+
+            fn bytes(&self, row: usize) -> Option<&[u8]> {
+                T::as_bytes(self.as_ref().row(row).try_as_row_major()?.as_slice())
             }
         }
     };

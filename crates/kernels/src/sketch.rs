@@ -22,12 +22,13 @@ impl Sketch {
 
     /// Sketches row-major `queries`, given the reciprocals of their lengths (0 for a zero row).
     pub fn new(queries: &[f32], width: usize, inverse_lengths: &[f32]) -> Self {
-        let rows = queries.chunks_exact(width).zip(inverse_lengths);
-        let words = rows.flat_map(|(row, &inverse)| {
-            row.chunks(2)
-                .map(move |pair| word(pair[0], pair.get(1).copied().unwrap_or(0.0), inverse))
-        });
-        Self { words: words.collect(), width, stored: Vec::new() }
+        let mut words = Vec::with_capacity(inverse_lengths.len() * width.div_ceil(2));
+        for (row, &inverse) in queries.chunks_exact(width).zip(inverse_lengths) {
+            let (pairs, last) = row.as_chunks();
+            words.extend(pairs.iter().map(|&[first, second]| word(first, second, inverse)));
+            words.extend(last.iter().map(|&last| word(last, 0.0, inverse)));
+        }
+        Self { words, width, stored: Vec::new() }
     }
 
     /// How far an approximate cosine can be from one summed in `f32`. Rounding moves each of the

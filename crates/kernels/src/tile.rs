@@ -7,6 +7,7 @@
 use std::marker::PhantomData;
 
 use bytemuck::{Pod, Zeroable, cast_slice};
+use pulp::Simd;
 
 use crate::isa::{Isa, Job, Lanes};
 
@@ -31,26 +32,26 @@ pub(crate) trait Term {
 
 macro_rules! term {
     ($(#[$doc:meta])* $name:ident, $word:ty, $vector:ident, $splat:ident,
-     |$simd:ident, $a:ident, $b:ident, $sum:ident| $add:expr) => {
+     |$lanes:ident, $a:ident, $b:ident, $sum:ident| $add:expr) => {
         $(#[$doc])*
         pub(crate) struct $name;
 
         impl Term for $name {
             type Word = $word;
-            type Vector<S: Lanes> = S::$vector;
+            type Vector<S: Lanes> = <S::Simd as Simd>::$vector;
 
             #[inline(always)]
-            fn splat<S: Lanes>(simd: S, word: $word) -> S::$vector {
-                simd.$splat(word)
+            fn splat<S: Lanes>(lanes: S, word: $word) -> Self::Vector<S> {
+                lanes.simd().$splat(word)
             }
 
             #[inline(always)]
             fn add<S: Lanes>(
-                $simd: S,
-                $a: S::$vector,
-                $b: S::$vector,
-                $sum: S::$vector,
-            ) -> S::$vector {
+                $lanes: S,
+                $a: Self::Vector<S>,
+                $b: Self::Vector<S>,
+                $sum: Self::Vector<S>,
+            ) -> Self::Vector<S> {
                 $add
             }
         }
@@ -58,19 +59,25 @@ macro_rules! term {
 }
 
 term!(
-    /// Each word holds two neighbouring `i16` columns.
-    PairProduct, i32, i32s, splat_i32s, |simd, a, b, sum| simd.add_pair_products(a, b, sum)
+    /// Each word holds four neighbouring columns: `u8` in the panels, and `i8` in the other rows.
+    QuadProduct, i32, i32s, splat_i32s, |lanes, a, b, sum| lanes.add_quad_products(a, b, sum)
 );
-term!(WideProduct, f64, f64s, splat_f64s, |simd, a, b, sum| simd.mul_add_e_f64s(a, b, sum));
-term!(Product, f32, f32s, splat_f32s, |simd, a, b, sum| simd.mul_add_e_f32s(a, b, sum));
-term!(AbsoluteDifference, f32, f32s, splat_f32s, |simd, a, b, sum| {
+term!(
+    /// Each word holds two neighbouring `i16` columns.
+    PairProduct, i32, i32s, splat_i32s, |lanes, a, b, sum| lanes.add_pair_products(a, b, sum)
+);
+term!(WideProduct, f64, f64s, splat_f64s, |on, a, b, sum| on.simd().mul_add_e_f64s(a, b, sum));
+term!(Product, f32, f32s, splat_f32s, |on, a, b, sum| on.simd().mul_add_e_f32s(a, b, sum));
+term!(AbsoluteDifference, f32, f32s, splat_f32s, |lanes, a, b, sum| {
+    let simd = lanes.simd();
     simd.add_f32s(sum, simd.abs_f32s(simd.sub_f32s(a, b)))
 });
-term!(SquaredDifference, f32, f32s, splat_f32s, |simd, a, b, sum| {
-    let difference = simd.sub_f32s(a, b);
-    simd.mul_add_e_f32s(difference, difference, sum)
+term!(SquaredDifference, f32, f32s, splat_f32s, |lanes, a, b, sum| {
+    let difference = lanes.simd().sub_f32s(a, b);
+    lanes.simd().mul_add_e_f32s(difference, difference, sum)
 });
-term!(ChiSquare, f32, f32s, splat_f32s, |simd, a, b, sum| {
+term!(ChiSquare, f32, f32s, splat_f32s, |lanes, a, b, sum| {
+    let simd = lanes.simd();
     let difference = simd.sub_f32s(a, b);
     let total = simd.add_f32s(simd.abs_f32s(a), simd.abs_f32s(b));
     let total = simd.max_f32s(total, simd.splat_f32s(f32::MIN_POSITIVE));
@@ -84,9 +91,12 @@ pub(crate) fn interleave<W: Pod>(rows: &[W], depth: usize, panel: &mut [W]) {
     if rows.len() < panel.len() {
         panel.fill(W::zeroed());
     }
-    for (lane, row) in rows.chunks_exact(depth).enumerate() {
-        for (column, &word) in panel.chunks_exact_mut(lanes).zip(row) {
-            column[lane] = word;
+    // A few columns at a time, so that the part of the panel being written stays in the cache.
+    for (columns, first) in panel.chunks_mut(16 * lanes).zip((0..).step_by(16)) {
+        for (lane, row) in rows.chunks_exact(depth).enumerate() {
+            for (column, &word) in columns.chunks_exact_mut(lanes).zip(&row[first..]) {
+                column[lane] = word;
+            }
         }
     }
 }
@@ -181,4 +191,35 @@ impl<T: Term, F: FnMut(usize, usize, &[T::Word])> Sweep<'_, T, F> {
             }
         }
     }
+}
+
+/// Sums `T` over `row` and each row that shares a vector with row `lane` of `panel`, and gives
+/// `sink` the lane of the first of those and their sums. It reads a fraction of the panel.
+#[inline]
+pub(crate) fn beside<T: Term>(
+    isa: Isa,
+    row: &[T::Word],
+    panel: &[T::Word],
+    lane: usize,
+    sink: impl FnOnce(usize, &[T::Word]),
+) {
+    struct Beside<'a, T: Term, F>(&'a [T::Word], &'a [T::Word], usize, F);
+
+    impl<T: Term, F: FnOnce(usize, &[T::Word])> Job for Beside<'_, T, F> {
+        type Output = ();
+
+        #[inline(always)]
+        fn run<S: Lanes, const VECTORS: usize>(self, simd: S) {
+            let Self(row, panel, lane, sink) = self;
+            let lanes = size_of::<T::Vector<S>>() / size_of::<T::Word>();
+            let mut sum = T::Vector::<S>::zeroed();
+            for (&value, column) in row.iter().zip(cast_slice::<_, [T::Vector<S>; VECTORS]>(panel))
+            {
+                sum = T::add(simd, T::splat(simd, value), column[lane / lanes], sum);
+            }
+            sink(lane - lane % lanes, cast_slice(&[sum]));
+        }
+    }
+
+    isa.run(Beside::<T, _>(row, panel, lane, sink));
 }

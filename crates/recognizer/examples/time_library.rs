@@ -5,9 +5,9 @@
 use std::error::Error;
 use std::time::Instant;
 
-use classify::Gallery;
+use classify::{Gallery, Metric};
 use facedata::{Landmarks, Options, Picture};
-use faer::MatRef;
+use faer::{Mat, MatRef};
 use image::GrayImage;
 use prepare::{Gabor, Window};
 use recognizer::{Method, Model, Rates, Recipe};
@@ -15,14 +15,14 @@ use subspace::{Architecture, Components, Ica, IcaSolver, Lda, Pca, Rows};
 
 type Outcome<T = (f64, f64)> = Result<T, Box<dyn Error>>;
 
-/// The least time of up to five runs in about two seconds, and the last result.
+/// The least time of up to nine runs in about four seconds, and the last result.
 fn best_of<T>(mut work: impl FnMut() -> Outcome<T>) -> Outcome<(f64, T)> {
     let (begun, mut best) = (Instant::now(), f64::MAX);
     for run in 1.. {
         let start = Instant::now();
         let result = work()?;
         best = best.min(start.elapsed().as_secs_f64());
-        if run == 5 || begun.elapsed().as_secs() >= 2 {
+        if run == 9 || begun.elapsed().as_secs() >= 4 {
             return Ok((best, result));
         }
     }
@@ -117,23 +117,33 @@ fn prepare(step: &str, pixels: &[u8], (width, height): (u32, u32)) -> Outcome {
 }
 
 /// Eigenfaces on each person's first five images. The answer is how many of the others it names.
-fn predict(folder: &str) -> Outcome {
+/// `predict` projects and matches, as OpenCV does; a model's `identify` also tests for a face.
+fn name_each(calls: &str, folder: &str) -> Outcome {
     let dataset = facedata::open(folder.as_ref(), &Options::default())?;
     let split = facedata::Design::new("first:5".parse()?).splits(&dataset, None)?.remove(0);
-    let model =
-        Model::train(&dataset.subset(&split.train), &Recipe::plain(Method::Pca), Rates::default())?;
-    let person = |at: usize| &dataset.people()[dataset.samples()[at].person];
-    let probes = split.probes[0]
-        .samples
-        .iter()
-        .map(|&at| Ok((dataset.load(at)?, person(at))))
-        .collect::<Outcome<Vec<_>>>()?;
-    best_of(|| {
-        probes.iter().try_fold(0.0, |correct, (picture, person)| {
-            let found =
-                model.identify(&[model.prepare(picture.clone(), &Landmarks::default())?], 1)?;
-            Ok(correct + f64::from(found[0][0].subject == **person))
-        })
+    let pictures = (0..dataset.samples().len()).map(|at| dataset.load(at));
+    let pictures = pictures.collect::<Result<Vec<_>, _>>()?;
+    let person = |at: usize| dataset.people()[dataset.samples()[at].person].as_str();
+    let time = |is_right: &dyn Fn(usize) -> Outcome<bool>| {
+        best_of(|| split.probes[0].samples.iter().map(|&at| is_right(at).map(f64::from)).sum())
+    };
+    if calls == "identify" {
+        let recipe = Recipe::plain(Method::Pca);
+        let model = Model::train(&dataset.subset(&split.train), &recipe, Rates::default())?;
+        return time(&|at| {
+            let probe = model.prepare(pictures[at].clone(), &Landmarks::default())?;
+            Ok(model.identify(&[probe], 1)?[0][0].subject == person(at))
+        });
+    }
+    let pixels: Vec<_> = pictures.into_iter().map(Picture::into_floats).collect();
+    let train = Mat::from_fn(split.train.len(), pixels[0].len(), |row, column| {
+        pixels[split.train[row]].as_raw()[column]
+    });
+    let pca = Pca::new(Components::Count(80)).fit(&train)?;
+    let gallery = Gallery::new(&pca.transform(&train)?, Metric::L2)?;
+    time(&|at| {
+        let code = pca.transform(&MatRef::from_row_major_slice(&pixels[at], 1, train.ncols()))?;
+        Ok(person(split.train[gallery.nearest(&code, 1)?[0][0].index]) == person(at))
     })
 }
 
@@ -155,7 +165,7 @@ fn main() -> Outcome<()> {
         ("prepare", &[width, height]) => {
             prepare(variant, &read(file)?, (width as u32, height as u32))?
         }
-        ("predict", []) => predict(file)?,
+        ("single", []) => name_each(variant, file)?,
         _ => return Err("unknown job".into()),
     };
     println!("{}", serde_json::json!({ "seconds": seconds, "answer": answer }));

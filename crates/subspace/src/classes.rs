@@ -42,7 +42,7 @@ impl Classes {
             }
             sums
         });
-        crate::linalg::scaled_columns(sums.as_ref(), |class| 1.0 / self.sizes[class])
+        crate::linalg::scaled_columns(sums, |class| 1.0 / self.sizes[class])
     }
 }
 

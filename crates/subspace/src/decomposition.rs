@@ -8,9 +8,10 @@ use std::ops::Range;
 use faer::{Accum, Mat, MatRef};
 use rayon::prelude::*;
 
-use crate::classes::{Classes, mean_row};
+use crate::classes::Classes;
 use crate::eigen::Eigen;
-use crate::linalg::{add_outer_products, multiply_into, scaled_columns, sum_over_ranges};
+use crate::linalg::{multiply_into, remove_mean, scaled_columns};
+use crate::scatter::scatter;
 use crate::{Error, Projection, Rows};
 
 /// What is subtracted from each sample before the components are found.
@@ -167,44 +168,12 @@ impl<'a> Decomposition<'a> {
                 values.for_each(|(value, other)| *value += overall - mean - other);
             }
         }
-        let mut eigen = Eigen::of(matrix.as_ref())?.without_noise(energy);
-        if centering == Centering::MeanSample {
-            // In exact arithmetic each vector sums to 0, which cancels a probe's product with
-            // the mean sample. That product is large, so rounding must not leave a remainder.
-            for column in 0..eigen.values.len() {
-                let mean = eigen.vectors.col(column).sum() / count as f64;
-                eigen.vectors.col_as_slice_mut(column).iter_mut().for_each(|value| *value -= mean);
-            }
-        }
+        let eigen = Eigen::of(matrix)?.without_noise(energy);
         Self { eigen, origin, centering, count, takes_products: true, samples: None }.non_empty()
     }
 
     fn of_scatter(samples: &'a dyn Rows, centering: Centering) -> Result<Self, Error> {
-        const BATCH: usize = 256;
-        let (count, width) = (samples.count(), samples.width());
-        let origin = match centering {
-            Centering::MeanSample => mean_row(samples),
-            Centering::OwnMean => vec![0.0; width],
-        };
-        // A wide scatter is shared between threads by blocks, a narrow one by samples.
-        let scatter = sum_over_ranges(count, if width < 1024 { 8 } else { 1 }, |range| {
-            let (mut scatter, mut batch) = (Mat::zeros(width, width), Mat::zeros(width, BATCH));
-            for first in range.clone().step_by(BATCH) {
-                let taken = BATCH.min(range.end - first);
-                for offset in 0..taken {
-                    let sample = batch.col_as_slice_mut(offset);
-                    samples.read(first + offset, 0, sample);
-                    match centering {
-                        Centering::MeanSample => {
-                            sample.iter_mut().zip(&origin).for_each(|(v, m)| *v -= m)
-                        }
-                        Centering::OwnMean => remove_mean(sample),
-                    }
-                }
-                add_outer_products(scatter.as_mut(), batch.subcols(0, taken));
-            }
-            scatter
-        });
+        let (count, (origin, scatter)) = (samples.count(), scatter(samples, centering));
         // Centring first leaves the mean only a second-order share in the rounding.
         let removed = match centering {
             Centering::MeanSample => {
@@ -214,7 +183,7 @@ impl<'a> Decomposition<'a> {
         };
         let energy =
             scatter.diagonal().column_vector().sum() + f64::EPSILON * count as f64 * removed;
-        let eigen = Eigen::of(scatter.as_ref())?.without_noise(energy);
+        let eigen = Eigen::of(scatter)?.without_noise(energy);
         Self { eigen, origin, centering, count, takes_products: false, samples: Some(samples) }
             .non_empty()
     }
@@ -275,9 +244,19 @@ impl<'a> Decomposition<'a> {
         Ok(drop..drop + components.resolve(&self.energies()[drop..])?)
     }
 
+    fn vectors(&self, kept: Range<usize>) -> Mat<f64> {
+        let mut vectors = self.eigen.vectors(kept);
+        if self.takes_products && self.centering == Centering::MeanSample {
+            // In exact arithmetic each vector sums to 0, which cancels a probe's product with
+            // the mean sample. That product is large, so rounding must not leave a remainder.
+            (0..vectors.ncols()).for_each(|column| remove_mean(vectors.col_as_slice_mut(column)));
+        }
+        vectors
+    }
+
     /// The projection onto `kept`, with unit variance along each if `whiten`.
     pub(crate) fn axes(&self, kept: Range<usize>, whiten: bool) -> Projection {
-        let basis = scaled_columns(self.eigen.vectors.subcols(kept.start, kept.len()), |column| {
+        let basis = scaled_columns(self.vectors(kept.clone()), |column| {
             let length = self.energies()[kept.start + column].sqrt();
             let unit = if self.takes_products { 1.0 / length } else { 1.0 };
             if whiten { unit * (self.count as f64).sqrt() / length } else { unit }
@@ -302,15 +281,10 @@ impl<'a> Decomposition<'a> {
         if !self.takes_products {
             return self.axes(kept, whiten).transform(self.samples.ok_or(Error::NeedsSamples)?);
         }
-        Ok(scaled_columns(self.eigen.vectors.subcols(kept.start, kept.len()), |column| {
+        Ok(scaled_columns(self.vectors(kept.clone()), |column| {
             if whiten { self.count as f64 } else { self.energies()[kept.start + column] }.sqrt()
         }))
     }
-}
-
-fn remove_mean(values: &mut [f64]) {
-    let mean = values.iter().sum::<f64>() / values.len() as f64;
-    values.iter_mut().for_each(|value| *value -= mean);
 }
 
 /// `samplesᵀ weights`, reading a band of columns at a time.

@@ -2,6 +2,7 @@
 
 mod fastica;
 mod infomax;
+mod rotation;
 
 use faer::{Mat, MatRef};
 
@@ -93,7 +94,7 @@ impl Ica {
         let (projection, convergence) = match self.architecture {
             Architecture::Coefficients => {
                 let (unmixing, convergence) =
-                    self.unmix(decomposition.codes(kept.clone(), true)?.as_ref())?;
+                    self.unmix(decomposition.codes(kept.clone(), true)?.as_ref());
                 (decomposition.axes(kept, true).then(unmixing.as_ref()), convergence)
             }
             // The basis images V are orthonormal with zero mean, so white up to a factor. With
@@ -102,8 +103,8 @@ impl Ica {
                 let axes = decomposition.axes(kept, false);
                 let images = decomposition.for_samples(axes.clone())?;
                 let pixels = images.basis().nrows() as f64;
-                let white = scaled_columns(images.basis(), |_| pixels.sqrt());
-                let (unmixing, convergence) = self.unmix(white.as_ref())?;
+                let white = scaled_columns(images.basis().to_owned(), |_| pixels.sqrt());
+                let (unmixing, convergence) = self.unmix(white.as_ref());
                 (axes.then(Lu::of(unmixing.as_ref()).inverse().transpose()), convergence)
             }
         };
@@ -111,10 +112,10 @@ impl Ica {
     }
 
     /// The matrix A for which the columns of `white A` are independent.
-    fn unmix(&self, white: MatRef<'_, f64>) -> Result<(Mat<f64>, Convergence), Error> {
+    fn unmix(&self, white: MatRef<'_, f64>) -> (Mat<f64>, Convergence) {
         match self.solver {
             IcaSolver::FastIca => fastica::solve(white, self.seed, self.max_iterations),
-            IcaSolver::InfoMax => Ok(infomax::solve(white, self.max_iterations)),
+            IcaSolver::InfoMax => infomax::solve(white, self.max_iterations),
         }
     }
 }

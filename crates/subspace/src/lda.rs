@@ -87,7 +87,8 @@ impl Lda {
             return Err(Error::OneClass);
         }
         let means = decomposition.class_means(kept.clone(), &classes)?;
-        let factor = scaled_columns(means.transpose(), |class| classes.sizes[class].sqrt());
+        let factor =
+            scaled_columns(means.transpose().to_owned(), |class| classes.sizes[class].sqrt());
         let (total, kept_share) = (totals.iter().sum::<f64>(), 1.0 - self.shrinkage);
         let within = total - factor.squared_norm_l2();
         if within <= NO_SCATTER * total {
@@ -101,47 +102,42 @@ impl Lda {
         let scaled = |matrix: &Mat<f64>, by: f64| {
             Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| by * scales[i] * matrix[(i, j)])
         };
-        let between = principal_axes(&scaled(&factor, 1.0), classes.sizes.len() - 1)?;
+        let (between, axes) = principal_axes(&scaled(&factor, 1.0), classes.sizes.len() - 1)?;
 
         // A direction in which no class varies would be stretched without bound. It is stretched
         // as much as the next one instead.
-        let shares: Vec<f64> =
-            between.values.iter().map(|value| 1.0 - kept_share * value).collect();
+        let shares: Vec<f64> = between.iter().map(|value| 1.0 - kept_share * value).collect();
         let least = shares.iter().copied().filter(|&share| share > NO_SCATTER).fold(1.0, f64::min);
         let stretch = |column: usize| 1.0 / shares[column].max(least).sqrt();
         let whitening = match self.directions {
             Directions::Discriminant if shares.is_empty() => return Err(Error::NoVariance),
-            Directions::Discriminant => scaled_columns(between.vectors.as_ref(), stretch),
+            Directions::Discriminant => scaled_columns(axes, stretch),
             Directions::All => {
-                let extra =
-                    scaled_columns(between.vectors.as_ref(), |column| stretch(column) - 1.0);
-                multiply(extra.as_ref(), between.vectors.transpose())
+                let extra = scaled_columns(axes.clone(), |column| stretch(column) - 1.0);
+                multiply(extra.as_ref(), axes.transpose())
                     + Mat::<f64>::identity(kept.len(), kept.len())
             }
         };
         let mut map = scaled(&whitening, ((labels.len() - classes.sizes.len()) as f64).sqrt());
         if self.scaling == Scaling::UnitLength {
-            map = scaled_columns(map.as_ref(), |column| 1.0 / map.col(column).norm_l2());
+            map = scaled_columns(map.clone(), |column| 1.0 / map.col(column).norm_l2());
         }
         Ok(decomposition.axes(kept, false).then(map.as_ref()))
     }
 }
 
 /// At most `most` leading eigenpairs of F Fᵀ, found from FᵀF if that is smaller.
-fn principal_axes(factor: &Mat<f64>, most: usize) -> Result<Eigen, Error> {
+fn principal_axes(factor: &Mat<f64>, most: usize) -> Result<(Vec<f64>, Mat<f64>), Error> {
     let is_tall = factor.ncols() < factor.nrows();
     let smaller = if is_tall { factor.transpose() } else { factor.as_ref() };
     let mut scatter = Mat::zeros(smaller.nrows(), smaller.nrows());
     add_outer_products(scatter.as_mut(), smaller);
-    let Eigen { mut values, vectors } =
-        Eigen::of(scatter.as_ref())?.without_noise(factor.squared_norm_l2());
-    values.truncate(most);
-    let vectors = vectors.subcols(0, values.len());
-    let vectors = match is_tall {
-        true => scaled_columns(multiply(factor.as_ref(), vectors).as_ref(), |column| {
-            1.0 / values[column].sqrt()
-        }),
-        false => vectors.to_owned(),
-    };
-    Ok(Eigen { values, vectors })
+    let eigen = Eigen::of(scatter)?.without_noise(factor.squared_norm_l2());
+    let values = eigen.values[..most.min(eigen.values.len())].to_vec();
+    let mut vectors = eigen.vectors(0..values.len());
+    if is_tall {
+        let long = multiply(factor.as_ref(), vectors.as_ref());
+        vectors = scaled_columns(long, |column| 1.0 / values[column].sqrt());
+    }
+    Ok((values, vectors))
 }

@@ -22,6 +22,7 @@ mod linalg;
 mod mpca;
 mod pca;
 mod projection;
+mod scatter;
 
 pub use decomposition::{Centering, Components, Decomposition, OwnMeansRemoved};
 pub use error::Error;

@@ -46,7 +46,7 @@ pub(crate) fn multiply_into<T: RealField>(
 }
 
 /// Adds `a aᵀ` to the lower triangle of `out`.
-pub(crate) fn add_outer_products(out: MatMut<'_, f64>, a: MatRef<'_, f64>) {
+pub(crate) fn add_outer_products<T: RealField>(out: MatMut<'_, T>, a: MatRef<'_, T>) {
     let size = out.nrows();
     if size < 256 {
         let (lower, whole) = (BlockStructure::TriangularLower, BlockStructure::Rectangular);
@@ -59,7 +59,7 @@ pub(crate) fn add_outer_products(out: MatMut<'_, f64>, a: MatRef<'_, f64>) {
             whole,
             transposed,
             whole,
-            1.0,
+            one::<T>(),
             Par::Seq,
         );
     }
@@ -84,9 +84,13 @@ pub(crate) fn sum_over_ranges(
     parts.into_iter().reduce(|sum, part| sum + part).unwrap_or_else(|| work(0..0))
 }
 
+pub(crate) fn remove_mean(values: &mut [f64]) {
+    let mean = values.iter().sum::<f64>() / values.len() as f64;
+    values.iter_mut().for_each(|value| *value -= mean);
+}
+
 /// Scales column j by `factor(j)`.
-pub(crate) fn scaled_columns(matrix: MatRef<'_, f64>, factor: impl Fn(usize) -> f64) -> Mat<f64> {
-    let mut out = matrix.to_owned();
+pub(crate) fn scaled_columns(mut out: Mat<f64>, factor: impl Fn(usize) -> f64) -> Mat<f64> {
     for column in 0..out.ncols() {
         let factor = factor(column);
         out.col_as_slice_mut(column).iter_mut().for_each(|value| *value *= factor);

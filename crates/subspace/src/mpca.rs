@@ -68,19 +68,17 @@ impl Mpca {
                 }
                 scatter
             });
-            Eigen::of(scatter.as_ref())
+            Eigen::of(scatter)
         };
         let size = |eigen: &Eigen| match eigen.values.iter().sum::<f64>() > of_mean {
             true => Components::Energy(self.energy).resolve(&eigen.values),
             false => Err(Error::NoVariance),
         };
-        let leading = |eigen: Eigen, count: usize| eigen.vectors.subcols(0, count).to_owned();
-
         let rows = size(&mode(true, None)?)?;
         let start = mode(false, None)?;
         let columns = size(&start)?;
-        let vertical = leading(mode(true, Some(&leading(start, columns)))?, rows);
-        let horizontal = leading(mode(false, Some(&vertical))?, columns);
+        let vertical = mode(true, Some(&start.vectors(0..columns)))?.vectors(0..rows);
+        let horizontal = mode(false, Some(&vertical))?.vectors(0..columns);
         Ok(MpcaProjection { mean, vertical, horizontal, order: (0..rows * columns).collect() })
     }
 }

@@ -1,29 +1,38 @@
 //! The fitted form of every linear method.
 
-use faer::{Mat, MatRef};
+use faer::{ColRef, Mat, MatRef};
+use kernels::Basis;
 
 use crate::linalg::multiply;
 use crate::{Error, Rows};
 
 /// An affine map from a row x to its code, `x · basis - offset`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Projection {
     basis: Mat<f64>,
+    packed: Basis,
     offset: Vec<f64>,
+}
+
+impl PartialEq for Projection {
+    fn eq(&self, other: &Self) -> bool {
+        self.basis == other.basis && self.offset == other.offset
+    }
 }
 
 impl Projection {
     /// A projection with one column of `basis` and one `offset` for each value of the code.
     pub fn new(basis: Mat<f64>, offset: Vec<f64>) -> Result<Self, Error> {
         Error::check_shape("the length of the offset", basis.ncols(), offset.len())?;
-        Ok(Self { basis, offset })
+        Ok(Self { packed: Basis::new(basis.as_ref()), basis, offset })
     }
 
     /// The projection `(x - origin) · basis`.
     pub(crate) fn about(origin: &[f64], basis: Mat<f64>) -> Self {
-        let offset =
-            multiply(MatRef::from_row_major_slice(origin, 1, origin.len()), basis.as_ref());
-        Self { offset: offset.row(0).iter().copied().collect(), basis }
+        let packed = Basis::new(basis.as_ref());
+        let origin = MatRef::from_row_major_slice(origin, 1, origin.len());
+        let offset = packed.apply(&origin, &vec![0.0; basis.ncols()]);
+        Self { offset: offset.row(0).iter().copied().collect(), packed, basis }
     }
 
     /// The directions, as columns.
@@ -39,16 +48,15 @@ impl Projection {
     /// The codes of `rows`, one per row. A row's code is the same alone and in a batch.
     pub fn transform(&self, rows: &dyn Rows) -> Result<Mat<f64>, Error> {
         Error::check_shape("the width of the samples", self.basis.nrows(), rows.width())?;
-        let mut codes = kernels::products(rows, &self.basis.transpose());
-        for (column, offset) in self.offset.iter().enumerate() {
-            codes.col_as_slice_mut(column).iter_mut().for_each(|value| *value -= offset);
-        }
+        let codes = self.packed.apply(rows, &self.offset);
         if codes.is_all_finite() { Ok(codes) } else { Err(Error::NotFinite) }
     }
 
     /// This projection, followed by multiplication with `map`.
     pub(crate) fn then(&self, map: MatRef<'_, f64>) -> Self {
-        let Self { offset, .. } = Self::about(&self.offset, map.to_owned());
-        Self { basis: multiply(self.basis(), map), offset }
+        let offset =
+            map.col_iter().map(|column| ColRef::from_slice(&self.offset).transpose() * column);
+        let basis = multiply(self.basis(), map);
+        Self { packed: Basis::new(basis.as_ref()), basis, offset: offset.collect() }
     }
 }

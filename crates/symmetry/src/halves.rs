@@ -40,6 +40,13 @@ pub enum Part {
     Middle,
 }
 
+/// Runs `work` with the widest vector instructions that this processor has. The bound makes it
+/// `FnOnce`: another kind of closure would be called through a shim that is not inlined.
+#[inline(always)]
+fn vectorized(work: impl FnOnce()) {
+    pulp::Arch::new().dispatch(work)
+}
+
 /// Calls `fill` with each image row that `out` covers, the first column wanted, and its share of `out`.
 #[inline(always)]
 fn for_each_row<T, U>(
@@ -77,8 +84,10 @@ fn pair<T: Copy, U>(row: &[T], column: usize, out: &mut [U], combine: impl Fn(T,
         let first = first.min(out.len() - BLOCK);
         let (left, right) =
             (&left[first..][..BLOCK], &right[right.len() - first - BLOCK..][..BLOCK]);
-        let block: [U; BLOCK] = std::array::from_fn(|at| combine(left[at], right[BLOCK - 1 - at]));
-        out[first..][..BLOCK].iter_mut().zip(block).for_each(|(out, value)| *out = value);
+        let out = &mut out[first..][..BLOCK];
+        for at in 0..BLOCK {
+            out[at] = combine(left[at], right[BLOCK - 1 - at]);
+        }
     }
 }
 
@@ -109,7 +118,7 @@ impl Part {
                 )
             };
         }
-        pulp::Arch::new().dispatch(
+        vectorized(
             #[inline(always)]
             || match self {
                 Self::Whole => {

@@ -121,6 +121,20 @@ pub struct Fitted {
     pub converged: Option<bool>,
 }
 
+impl Fitted {
+    /// If this method's codes are the first values of those of `longer`, which was fitted from
+    /// the same decomposition, their number.
+    pub fn start_of(&self, longer: &Self) -> Option<usize> {
+        let (Encoder::Linear(own), Encoder::Linear(other)) = (&self.encoder, &longer.encoder)
+        else {
+            return None;
+        };
+        let width = own.offset().len();
+        (other.offset().starts_with(own.offset()) && other.basis().subcols(0, width) == own.basis())
+            .then_some(width)
+    }
+}
+
 /// One view of the rows that a method is fitted on.
 pub struct Training<'a> {
     block: Block<'a>,

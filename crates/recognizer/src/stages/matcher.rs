@@ -42,11 +42,12 @@ impl Codes {
         }
     }
 
-    /// The rows at these indices. An index past the last row is passed over.
-    pub fn select(&self, rows: impl IntoIterator<Item = usize>) -> Self {
-        let rows =
-            rows.into_iter().filter_map(|row| self.values.chunks_exact(self.width.max(1)).nth(row));
-        Self { values: rows.collect::<Vec<_>>().concat(), width: self.width }
+    /// The first `width` values (or all) of the rows at these indices. An index past the last row
+    /// is passed over.
+    pub fn select(&self, rows: impl IntoIterator<Item = usize>, width: Option<usize>) -> Self {
+        let width = width.map_or(self.width, |width| width.min(self.width));
+        let row = |row| Some(&self.values.chunks_exact(self.width.max(1)).nth(row)?[..width]);
+        Self { values: rows.into_iter().filter_map(row).collect::<Vec<_>>().concat(), width }
     }
 
     /// The codes as a matrix.

@@ -231,4 +231,11 @@ impl IntegerRows for View<'_> {
             part.read(image, self.table.size.0 as usize, start, out);
         }
     }
+
+    fn bytes(&self, row: usize) -> Option<&[u8]> {
+        match (&self.table.pictures[self.rows[row]], self.whole_numbers()) {
+            (Picture::Bytes(image), Some(Part::Whole)) => Some(image.as_raw()),
+            _ => None,
+        }
+    }
 }

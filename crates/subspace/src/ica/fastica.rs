@@ -10,58 +10,51 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::Convergence;
-use crate::Error;
-use crate::eigen::Eigen;
-use crate::linalg::{add_outer_products, multiply, multiply_into, scaled_columns};
+use super::rotation::Rotations;
+use crate::linalg::{multiply, multiply_into};
 
 /// The most that 1 - |cos| of any direction's turn may be in the last step.
-const TOLERANCE: f64 = 1e-4;
+const TOLERANCE: f32 = 1e-4;
+/// How far from orthogonal A may be between steps.
+const ROUGH: f64 = 1e-5;
 
 pub(super) fn solve(
     white: MatRef<'_, f64>,
     seed: u64,
     max_iterations: usize,
-) -> Result<(Mat<f64>, Convergence), Error> {
+) -> (Mat<f64>, Convergence) {
     let (count, size) = white.shape();
-    let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
-    let start = Mat::from_fn(size, size, |_, _| random.random_range(-1.0..1.0));
-    let mut rotation =
-        nearest_rotation(start.as_ref())?.unwrap_or_else(|| Mat::identity(size, size));
-    // The tolerance is far above single precision's rounding, so the long sums can use it.
-    let narrow =
-        |matrix: MatRef<'_, f64>| faer::zip!(matrix).map(|faer::unzip!(value)| *value as f32);
-    let white = narrow(white);
+    // The tolerance is far above single precision's rounding, so only the result needs double.
+    let white = faer::zip!(white).map(|faer::unzip!(value)| *value as f32);
+    let (mut random, mut rotations) = (Xoshiro256PlusPlus::seed_from_u64(seed), Rotations::new());
+    let start = Mat::from_fn(size, size, |_, _| random.random_range(-1.0..1.0f64) as f32);
+    let mut rotation = rotations.nearest(start, ROUGH).unwrap_or_else(|| Mat::identity(size, size));
     let mut sources = Mat::<f32>::zeros(count, size);
+    let mut end = Convergence { converged: false, iterations: 0 };
 
-    for iterations in 1..=max_iterations {
-        multiply_into(
-            sources.as_mut(),
-            Accum::Replace,
-            white.as_ref(),
-            narrow(rotation.as_ref()).as_ref(),
-        );
+    while !end.converged && end.iterations < max_iterations {
+        end.iterations += 1;
+        multiply_into(sources.as_mut(), Accum::Replace, white.as_ref(), rotation.as_ref());
         let columns = sources.par_col_iter_mut().with_min_len(1 + (1 << 14) / count);
-        let slopes: Vec<f64> = columns
+        let slopes: Vec<f32> = columns
             .map(|column| {
                 let Some(mut column) = column.try_as_col_major_mut() else { return 0.0 };
                 apply_tanh(column.as_mut().as_slice_mut());
-                count as f64 - f64::from(column.squared_norm_l2())
+                count as f32 - column.squared_norm_l2()
             })
             .collect();
-        let pull = multiply(white.transpose(), sources.as_ref());
-        let step =
-            Mat::from_fn(size, size, |i, j| f64::from(pull[(i, j)]) - slopes[j] * rotation[(i, j)]);
-        let Some(next) = nearest_rotation(step.as_ref())? else {
-            return Ok((rotation, Convergence { converged: false, iterations }));
-        };
-        let cosines = (0..size).map(|column| next.col(column).transpose() * rotation.col(column));
-        let converged = cosines.into_iter().all(|cosine: f64| 1.0 - cosine.abs() < TOLERANCE);
-        rotation = next;
-        if converged {
-            return Ok((rotation, Convergence { converged, iterations }));
+        let mut step = multiply(white.transpose(), sources.as_ref());
+        for (column, slope) in slopes.into_iter().enumerate() {
+            let pairs = step.col_as_slice_mut(column).iter_mut().zip(rotation.col_as_slice(column));
+            pairs.for_each(|(pull, own)| *pull -= slope * own);
         }
+        let Some(next) = rotations.nearest(step, ROUGH) else { break };
+        let cosine = |column| -> f32 { next.col(column).transpose() * rotation.col(column) };
+        end.converged = (0..size).all(|column| 1.0 - cosine(column).abs() < TOLERANCE);
+        rotation = next;
     }
-    Ok((rotation, Convergence { converged: false, iterations: max_iterations }))
+    let wide = faer::zip!(&rotation).map(|faer::unzip!(value)| f64::from(*value));
+    (rotations.nearest(wide.clone(), f64::EPSILON).unwrap_or(wide), end)
 }
 
 fn apply_tanh(values: &mut [f32]) {
@@ -74,17 +67,4 @@ fn apply_tanh(values: &mut [f32]) {
             }
         },
     );
-}
-
-/// A (AᵀA)^-½, or nothing if A is singular.
-fn nearest_rotation(matrix: MatRef<'_, f64>) -> Result<Option<Mat<f64>>, Error> {
-    let size = matrix.ncols();
-    let mut square = Mat::zeros(size, size);
-    add_outer_products(square.as_mut(), matrix.transpose());
-    let eigen = Eigen::of(square.as_ref())?.without_noise(matrix.squared_norm_l2());
-    Ok((eigen.values.len() == size).then(|| {
-        let scaled =
-            scaled_columns(eigen.vectors.as_ref(), |column| 1.0 / eigen.values[column].sqrt());
-        multiply(matrix, multiply(scaled.as_ref(), eigen.vectors.transpose()).as_ref())
-    }))
 }
