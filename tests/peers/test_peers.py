@@ -113,13 +113,15 @@ def test_infomax_reaches_picards_likelihood(random):
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])
-def test_the_svm_answers_as_libsvm(random, kernel):
-    labels = np.arange(600) % 6
-    samples = (random.standard_normal((6, 8))[labels] + random.standard_normal((600, 8))).astype(np.float32)
+@pytest.mark.parametrize("each", [30, 400], ids=["whole pairs", "pairs in parts"])
+def test_the_svm_answers_as_libsvm(random, kernel, each):
+    labels, count = np.arange(6 * each + 420) % 6, 6 * each
+    samples = (random.standard_normal((6, 8))[labels] + random.standard_normal((len(labels), 8))).astype(np.float32)
     save(samples, labels)
-    halfface(f"evaluate x.npy --split first:30 --method svm --kernel {kernel} --cost 2 --out out")
+    halfface(f"evaluate x.npy --split first:{each} --method svm --kernel {kernel} --cost 2 --out out")
     ours = [int(row["predicted"]) for row in table("out/predictions.csv")]
-    assert (SVC(kernel=kernel, C=2).fit(samples[:180], labels[:180]).predict(samples[180:]) != ours).sum() <= 1
+    theirs = SVC(kernel=kernel, C=2).fit(samples[:count], labels[:count]).predict(samples[count:])
+    assert (theirs != ours).sum() <= 1
 
 
 def test_shrunk_lda_has_scikit_learns_geometry(random):

@@ -1,19 +1,16 @@
 //! A one-versus-one support vector machine with LIBSVM's conventions.
 //!
-//! For each pair of classes it minimises ½ Σ αᵢ αⱼ yᵢ yⱼ K(i, j) - Σ αᵢ with 0 <= αᵢ <= C and
-//! Σ αᵢ yᵢ = 0. All pairs share one kernel matrix. `linfa-svm` takes no such matrix, so it is
-//! given the rows of a Cholesky factor of the pair's block, whose inner products are that block.
+//! All pairs of classes share one kernel matrix.
+
+mod pair;
 
 use faer::{Mat, MatRef};
 use kernels::{exp_of_negative, row_moments, vectorized};
-use linfa::prelude::*;
-use ndarray::{Array1, Array2};
 use rayon::prelude::*;
 
+use self::pair::Pair;
 use crate::{Error, Rows};
 
-/// LIBSVM's stopping tolerance.
-const TOLERANCE: f64 = 1e-3;
 /// A pair is weighted by [`Svm::balance`] if one class is more than this many times the other.
 const IMBALANCE: f64 = 1.5;
 
@@ -44,6 +41,27 @@ impl Kernel {
             true => Ok(Self::Rbf { gamma: 1.0 / (samples.width() as f64 * variance) }),
             false => Err(Error::NoVariance),
         }
+    }
+
+    /// The kernel values between all samples, which LIBSVM holds in single precision, and each
+    /// sample's square.
+    fn matrix(self, products: &dyn Rows) -> Result<(Vec<Vec<f32>>, Vec<f64>), Error> {
+        let mut squares = vec![0.0; products.count()];
+        for (row, square) in squares.chunks_mut(1).enumerate() {
+            products.read(row, row, square);
+        }
+        let rows = (0..squares.len()).into_par_iter().map_init(
+            || vec![0.0; squares.len()],
+            |values, row| {
+                products.read(row, 0, values);
+                if !values.iter().all(|value| value.abs() < 1e30) {
+                    return Err(Error::NotFinite);
+                }
+                self.apply(values, squares[row], &squares);
+                Ok(values.iter().map(|&value| value as f32).collect())
+            },
+        );
+        Ok((rows.collect::<Result<_, _>>()?, squares))
     }
 
     /// Turns one sample's inner products with others into kernel values.
@@ -119,15 +137,7 @@ impl Svm {
             }
         }
         let (labels, classes) = number_classes(labels)?;
-        let mut kernel = Mat::zeros(count, count);
-        (0..count).for_each(|row| products.read(row, 0, kernel.col_as_slice_mut(row)));
-        if !(kernel.is_all_finite() && kernel.norm_max() < 1e30) {
-            return Err(Error::NotFinite);
-        }
-        let squares: Vec<f64> = kernel.diagonal().column_vector().iter().copied().collect();
-        (0..count).for_each(|row| {
-            self.kernel.apply(kernel.col_as_slice_mut(row), squares[row], &squares)
-        });
+        let (kernel, squares) = self.kernel.matrix(products)?;
 
         let mut members = vec![Vec::new(); labels.len()];
         classes.iter().enumerate().for_each(|(sample, &class)| members[class].push(sample));
@@ -136,7 +146,9 @@ impl Svm {
         let pairs: Vec<_> = (0..labels.len()).flat_map(|b| (0..b).map(move |a| (a, b))).collect();
         for pairs in pairs.chunks(4096) {
             let solve = |&(a, b): &(usize, usize)| {
-                self.solve_pair(kernel.as_ref(), &members[a], &members[b])
+                let (first, second) = (&members[a], &members[b]);
+                let costs = [self.cost(first, second), self.cost(second, first)];
+                Pair { kernel: &kernel, first, second, costs }.solve()
             };
             let solved = pairs.par_iter().map(solve).collect::<Result<Vec<_>, _>>()?;
             for (&(a, b), (alphas, threshold)) in pairs.iter().zip(solved) {
@@ -149,29 +161,12 @@ impl Svm {
         Ok(Machine { kernel: self.kernel, labels, classes, squares, coefficients, thresholds })
     }
 
-    fn solve_pair(
-        &self,
-        kernel: MatRef<'_, f64>,
-        first: &[usize],
-        second: &[usize],
-    ) -> Result<(Vec<f64>, f64), Error> {
-        let samples = [first, second].concat();
-        // LIBSVM holds kernel values in single precision.
-        let (factor, lift) =
-            cholesky_rows(samples.len(), |i, j| f64::from(kernel[(samples[i], samples[j])] as f32));
-        let targets = Array1::from_shape_fn(samples.len(), |index| index < first.len());
-        let cost = |own: &[usize], other: &[usize]| match other.len() as f64 / own.len() as f64 {
+    /// The cost of a sample of the class `own` in its pair with `other`.
+    fn cost(&self, own: &[usize], other: &[usize]) -> f64 {
+        match other.len() as f64 / own.len() as f64 {
             ratio if self.balance && ratio > IMBALANCE => self.c * ratio,
             _ => self.c,
-        };
-        // Its shrinking heuristic gives wrong answers, and is off by default.
-        let solved = linfa_svm::Svm::<f64, bool>::params()
-            .pos_neg_weights(cost(first, second), cost(second, first))
-            .eps(TOLERANCE)
-            .polynomial_kernel(-lift, 1.0)
-            .fit(&Dataset::new(factor, targets))
-            .map_err(|error| Error::Solver(error.to_string()))?;
-        Ok((solved.alpha, solved.rho))
+        }
     }
 }
 
@@ -186,44 +181,6 @@ fn number_classes(labels: &[usize]) -> Result<(Vec<usize>, Vec<usize>), Error> {
     let classes =
         labels.iter().map(|label| distinct.partition_point(|other| other < label)).collect();
     Ok((distinct, classes))
-}
-
-/// L with L Lᵀ = the given positive semi-definite matrix. Taking the largest pivot first lets it
-/// stop at the rank, which repeated samples lower.
-///
-/// The solver stops short of the optimum, and where it stops turns on ties that the last bit
-/// decides. To follow LIBSVM's path it must see the very same single-precision entries. So a last
-/// column, which is summed last, lifts every product by the number that is also returned. That
-/// rounds the factor's error away, and the solver's kernel takes the lift off again.
-fn cholesky_rows(size: usize, entry: impl Fn(usize, usize) -> f64) -> (Array2<f64>, f64) {
-    let mut columns: Vec<f64> = Vec::with_capacity(size * size);
-    let mut left: Vec<f64> = (0..size).map(|index| entry(index, index)).collect();
-    let largest = left.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let floor = largest * f64::from(f32::EPSILON);
-    while let Some(pivot) =
-        (0..size).filter(|&i| left[i] > floor).max_by(|&a, &b| left[a].total_cmp(&left[b]))
-    {
-        let done = columns.len();
-        columns.extend((0..size).map(|row| entry(row, pivot)));
-        let (earlier, column) = columns.split_at_mut(done);
-        for earlier in earlier.chunks_exact(size) {
-            let weight = earlier[pivot];
-            column.iter_mut().zip(earlier).for_each(|(value, other)| *value -= weight * other);
-        }
-        let scale = 1.0 / left[pivot].sqrt();
-        for (value, left) in column.iter_mut().zip(&mut left) {
-            *value *= scale;
-            *left -= *value * *value;
-        }
-        left[pivot] = 0.0;
-    }
-    let root = 16.0 * 2f64.powi((largest.log2() / 2.0).ceil() as i32);
-    // `ndarray` sums eight values at a time, and then the rest in order.
-    let last = (columns.len() / size).next_multiple_of(8);
-    let value = |(row, column)| {
-        if column == last { root } else { columns.get(column * size + row).copied().unwrap_or(0.0) }
-    };
-    (Array2::from_shape_fn((size, last + 1), value), root * root)
 }
 
 impl Machine {

@@ -112,6 +112,17 @@ fn a_hard_margin_lies_midway_between_the_nearest_points() {
 }
 
 #[test]
+fn a_large_pair_finds_its_nearest_points_wherever_they_are_listed() {
+    // The classes end at -1 and 3, and list those points last.
+    let place =
+        |row: usize| if row < 300 { row as f64 / 10.0 - 30.9 } else { 62.9 - row as f64 / 10.0 };
+    let labels: Vec<usize> = (0..600).map(|row| row / 300).collect();
+    let svm = Svm { c: 1000.0, ..Svm::new(Kernel::Linear) };
+    let fitted = svm.fit(&Mat::from_fn(600, 1, |row, _| place(row)), &labels).unwrap();
+    assert_eq!(fitted.predict(&mat![[0.98], [1.02]]).unwrap(), [0, 1]);
+}
+
+#[test]
 fn the_svm_answers_alike_alone_and_on_any_threads() {
     let (samples, probes, labels) =
         (random(60, 9, 3), random(20, 9, 4), (0..60).map(|row| row % 6).collect::<Vec<_>>());

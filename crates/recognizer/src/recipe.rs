@@ -215,7 +215,7 @@ impl Recipe {
     }
 
     /// Refuses what cannot be done to data of this kind.
-    pub fn check_kind(&self, kind: Kind) -> Result<(), Error> {
+    pub(crate) fn check_kind(&self, kind: Kind) -> Result<(), Error> {
         let Preparation { center, light, .. } = self.preparation;
         let by_nose = matches!(center, Center::Nose | Center::NoseUpright);
         match kind {
@@ -266,14 +266,15 @@ impl Fitting {
                 "it needs somebody with two training images; pca and the default recipe work with one each",
             );
         }
-        if images > limits::SVM_IMAGES && method == Method::Svm {
-            let (needed, limit) = (images as u64, limits::SVM_IMAGES as u64);
-            return Err(Error::Limit {
-                what: "the SVM's training images",
-                needed,
-                limit,
-                remedy: "use another method",
-            });
+        let svm_limits = [
+            ("the SVM's training images", images, limits::SVM_IMAGES),
+            ("the SVM's people", people, classify::Svm::MAX_CLASSES),
+        ];
+        for (what, needed, limit) in svm_limits {
+            if needed > limit && method == Method::Svm {
+                let (needed, limit) = (needed as u64, limit as u64);
+                return Err(Error::Limit { what, needed, limit, remedy: "use another method" });
+            }
         }
         let rank = images - usize::from(!matches!(method, Method::Pca1 | Method::Ica1));
         let possible = match method {
