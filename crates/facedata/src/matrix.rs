@@ -2,8 +2,9 @@
 
 mod matlab;
 
-use npyz::{NpyFile, Order};
 use std::path::Path;
+
+use npyz::{NpyFile, Order};
 
 use crate::decode::read_file;
 use crate::sheet::Sheet;
@@ -64,6 +65,16 @@ fn npy_file<'a>(path: &Path, bytes: &'a [u8]) -> Result<NpyFile<&'a [u8]>, Error
     let damaged = |cause: String| {
         Error::content(path, format!("it is not a whole .npy file ({cause}); save it again"))
     };
+    // The header's parser takes exponential time in nested brackets, and a plain array has two.
+    let description = match bytes.get(NPY_MAGIC.len()..).unwrap_or_default() {
+        [1, _, a, b, rest @ ..] => rest.get(..u16::from_le_bytes([*a, *b]).into()),
+        [_, _, a, b, c, d, rest @ ..] => rest.get(..u32::from_le_bytes([*a, *b, *c, *d]) as usize),
+        _ => None,
+    };
+    let description = description.ok_or_else(|| damaged("its header is cut off".into()))?;
+    if description.iter().filter(|byte| b"([{".contains(byte)).count() > 4 {
+        return Err(Error::content(path, "its type is not a plain number; save it as float32"));
+    }
     let header = npyz::NpyHeader::from_reader(bytes).map_err(|error| damaged(error.to_string()))?;
     match header.shape().iter().try_fold(1u64, |count, &side| count.checked_mul(side)) {
         Some(count) if count <= bytes.len() as u64 => {

@@ -328,6 +328,20 @@ fn matlab_files_open_in_either_byte_order_and_within_the_limit() {
     }
 }
 
+#[test]
+fn a_numpy_header_of_nested_brackets_is_refused_at_once() {
+    let root = tempdir().unwrap();
+    put(root.path(), "labels.txt", "a\nb\n");
+    let open_with_shape = |shape: &str| {
+        let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape}}}\n");
+        let length = (header.len() as u16).to_le_bytes();
+        let parts = [&b"\x93NUMPY\x01\0"[..], &length, header.as_bytes(), &[1, 2, 3, 4]];
+        open(&put(root.path(), "x.npy", parts.concat()))
+    };
+    assert_eq!(open_with_shape("(2, 2)").unwrap().samples().len(), 2);
+    assert!(open_with_shape(&"[".repeat(60)).unwrap_err().contains("not a plain number"));
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(7), ..Default::default() })]
 
