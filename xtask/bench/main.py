@@ -192,7 +192,8 @@ def main() -> None:
     # FAISS's own OpenBLAS does not recognise newer processors.
     os.environ.pop("OPENBLAS_L2_SIZE", None)
     if "avx2" in processor:
-        os.environ["OPENBLAS_CORETYPE"] = "SkylakeX" if "avx512f" in processor else "Haswell"
+        has_avx512 = "avx512f" in processor and "hide_avx512" not in os.environ.get("LD_PRELOAD", "")
+        os.environ["OPENBLAS_CORETYPE"] = "SkylakeX" if has_avx512 else "Haswell"
     print(
         "| Job | halfface, ms | MB | Peer | ms | MB | Ratio | Target | Answers |\n|:--|--:|--:|:--|--:|--:|--:|:--|:--|"
     )

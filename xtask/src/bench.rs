@@ -17,7 +17,7 @@ fn succeed(command: &mut Command) -> Result<()> {
     Ok(())
 }
 
-pub fn run(data: &Path, only: &[String]) -> Result<()> {
+pub fn run(data: &Path, only: &[String], no_avx512: bool) -> Result<()> {
     for database in DATABASES.iter().filter(|database| database.name != "yale") {
         ensure!(
             database.is_in(data),
@@ -51,12 +51,13 @@ pub fn run(data: &Path, only: &[String]) -> Result<()> {
             .args(["-m", "pip", "install", "--quiet", "--no-deps", "-r"])
             .arg(scripts.join("requirements.txt")),
     )?;
-    succeed(
-        Command::new(&python)
-            .arg(scripts.join("main.py"))
-            .arg(target.join("release"))
-            .arg(data)
-            .arg(scratch)
-            .args(only),
-    )
+    let mut bench = Command::new(&python);
+    if no_avx512 {
+        let library = std::path::absolute(scratch.join("hide_avx512.so"))?;
+        let flags = ["-O2", "-shared", "-fPIC", "-o"];
+        succeed(Command::new("cc").args(flags).arg(&library).arg(scripts.join("hide_avx512.c")))?;
+        bench.env("LD_PRELOAD", library);
+    }
+    bench.arg(scripts.join("main.py")).arg(target.join("release"));
+    succeed(bench.arg(data).arg(scratch).args(only))
 }

@@ -43,6 +43,9 @@ enum Task {
     Bench {
         #[command(flatten)]
         data: Data,
+        /// Hide AVX-512 from halfface and its peers. It needs a processor with cpuid_fault
+        #[arg(long)]
+        no_avx512: bool,
         /// Run only the rows whose names hold one of these texts
         only: Vec<String>,
     },
@@ -108,7 +111,7 @@ fn run(task: Task) -> Result<ExitCode> {
             }
             ensure!(failed.is_empty(), "not fetched: {}", failed.join(", "));
         }
-        Task::Bench { data, only } => bench::run(&data.folder(), &only)?,
+        Task::Bench { data, no_avx512, only } => bench::run(&data.folder(), &only, no_avx512)?,
     }
     Ok(ExitCode::SUCCESS)
 }
