@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::support::{Scratch, repository};
+#[cfg(unix)]
+use crate::support::Scratch;
+use crate::support::repository;
 
 #[test]
 fn crates_depend_only_along_the_code_maps_arrows() {
