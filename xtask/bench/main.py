@@ -173,8 +173,8 @@ def library_calls(inputs: Path) -> Iterator[Row]:
                     "search",
                 )
     for calls in ("predict", "identify"):
-        ours, theirs = partial(library, "single", calls, DATA / "orl"), peer("predict", DATA / "orl")
-        yield Row(f"single {calls} orl", 2, ours, {"OpenCV": theirs})
+        ours = partial(library, "single", calls, DATA / "orl")
+        yield Row(f"single {calls} orl", 2, ours, {"OpenCV": peer("predict", DATA / "orl")})
     for step in ("align", "resize", "equalise", "gabor", "lbp"):
         maker, theirs = (
             ["pixels", DATA / "yaleb", 100 if step in ("gabor", "lbp") else 2000],
