@@ -6,13 +6,14 @@
 use std::ops::Range;
 
 use faer::{Accum, Mat, MatRef};
+use kernels::Shifted;
 use rayon::prelude::*;
 
 use crate::classes::Classes;
 use crate::eigen::Eigen;
 use crate::linalg::{multiply_into, remove_mean, scaled_columns};
 use crate::scatter::scatter;
-use crate::{Error, Projection, Rows};
+use crate::{Error, Projection, Rows, graded};
 
 /// What is subtracted from each sample before the components are found.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,29 +109,39 @@ pub struct Decomposition<'a> {
     count: usize,
     takes_products: bool,
     samples: Option<&'a dyn Rows>,
+    /// What distant samples were measured from before their products were taken. Empty otherwise.
+    shift: Vec<f64>,
 }
 
 impl<'a> Decomposition<'a> {
-    /// Decomposes the inner products of `samples`, or their scatter if that is smaller.
+    /// Decomposes the inner products of `samples`, or their scatter if that is smaller. Pass what
+    /// is fitted from it through [`Decomposition::for_samples`].
     pub fn of_samples(samples: &'a dyn Rows, centering: Centering) -> Result<Self, Error> {
         let (count, sample_width) = (samples.count(), samples.width());
         Error::check_sample_count(count)?;
         if count > sample_width {
             return Self::of_scatter(samples, centering);
         }
-        let products = kernels::gram(samples);
+        let mut shift = kernels::distant_origin(samples).unwrap_or_default();
+        if centering == Centering::OwnMean {
+            // Removing own means is blind only to a shift that is the same in every value.
+            let level = shift.iter().sum::<f64>() / sample_width as f64;
+            shift.fill(level);
+        }
+        let shifted = &Shifted { rows: samples, origin: &shift };
+        let products = kernels::gram(shifted);
         let products = &products.transpose();
         let decomposition = match centering {
             Centering::MeanSample => Self::of_products(products),
             Centering::OwnMean => {
                 let sums =
-                    &kernels::row_moments(samples).iter().map(|row| row[0]).collect::<Vec<_>>();
+                    &kernels::row_moments(shifted).iter().map(|row| row[0]).collect::<Vec<_>>();
                 let removed =
                     OwnMeansRemoved { products, row_sums: sums, column_sums: sums, sample_width };
                 Self::of_products_without_own_means(&removed)
             }
         };
-        decomposition?.with_samples(samples)
+        Self { shift, ..decomposition? }.with_samples(samples)
     }
 
     /// Decomposes inner products that were computed elsewhere, about the mean sample.
@@ -169,7 +180,16 @@ impl<'a> Decomposition<'a> {
             }
         }
         let eigen = Eigen::of(matrix)?.without_noise(energy);
-        Self { eigen, origin, centering, count, takes_products: true, samples: None }.non_empty()
+        Self {
+            eigen,
+            origin,
+            centering,
+            count,
+            takes_products: true,
+            samples: None,
+            shift: Vec::new(),
+        }
+        .non_empty()
     }
 
     fn of_scatter(samples: &'a dyn Rows, centering: Centering) -> Result<Self, Error> {
@@ -181,11 +201,18 @@ impl<'a> Decomposition<'a> {
             }
             Centering::OwnMean => kernels::row_moments(samples).iter().map(|row| row[1]).sum(),
         };
+        let eigen = match centering {
+            Centering::MeanSample => graded::eigen(scatter.as_ref(), &origin, count)?,
+            Centering::OwnMean => None,
+        };
         let energy =
             scatter.diagonal().column_vector().sum() + f64::EPSILON * count as f64 * removed;
-        let eigen = Eigen::of(scatter)?.without_noise(energy);
-        Self { eigen, origin, centering, count, takes_products: false, samples: Some(samples) }
-            .non_empty()
+        let eigen = match eigen {
+            Some(eigen) => eigen,
+            None => Eigen::of(scatter)?.without_noise(energy),
+        };
+        let (samples, shift) = (Some(samples), Vec::new());
+        Self { eigen, origin, centering, count, takes_products: false, samples, shift }.non_empty()
     }
 
     fn non_empty(self) -> Result<Self, Error> {
@@ -215,11 +242,16 @@ impl<'a> Decomposition<'a> {
         }
         let samples = self.samples.ok_or(Error::NeedsSamples)?;
         Error::check_shape("the length of the basis", self.count, projection.basis().nrows())?;
-        let mut basis = combine_rows(samples, projection.basis());
+        let mut basis =
+            combine_rows(&Shifted { rows: samples, origin: &self.shift }, projection.basis());
         if self.centering == Centering::OwnMean {
             (0..basis.ncols()).for_each(|column| remove_mean(basis.col_as_slice_mut(column)));
         }
-        Projection::new(basis, projection.offset().to_vec())
+        let mut offset = projection.offset().to_vec();
+        for (offset, direction) in offset.iter_mut().zip(basis.col_iter()) {
+            *offset += direction.iter().zip(&self.shift).map(|(a, b)| a * b).sum::<f64>();
+        }
+        Projection::new(basis, offset)
     }
 
     pub(crate) fn count(&self) -> usize {
@@ -246,9 +278,9 @@ impl<'a> Decomposition<'a> {
 
     fn vectors(&self, kept: Range<usize>) -> Mat<f64> {
         let mut vectors = self.eigen.vectors(kept);
-        if self.takes_products && self.centering == Centering::MeanSample {
-            // In exact arithmetic each vector sums to 0, which cancels a probe's product with
-            // the mean sample. That product is large, so rounding must not leave a remainder.
+        if self.takes_products == (self.centering == Centering::MeanSample) {
+            // In exact arithmetic each vector sums to 0, which cancels a probe's product with the
+            // mean sample, or its own mean. Those are large, so rounding must not leave a remainder.
             (0..vectors.ncols()).for_each(|column| remove_mean(vectors.col_as_slice_mut(column)));
         }
         vectors

@@ -78,6 +78,16 @@ impl Eigen {
         })
     }
 
+    /// Eigenvalues in descending order with their `vectors`, which were found some other way.
+    pub(crate) fn from_pairs(values: Vec<f64>, mut vectors: Mat<f64>) -> Self {
+        fix_signs(&mut vectors);
+        let band =
+            |first: usize| vectors.subcols(first, BAND.min(values.len() - first)).to_owned().into();
+        let bands = (0..values.len()).step_by(BAND).map(band).collect();
+        let reduced = Mat::zeros(vectors.nrows(), 0);
+        Self { values, reflections: Mat::new(), factors: Mat::new(), reduced, bands }
+    }
+
     /// Drops the values that rounding could have made, in a matrix computed from numbers whose
     /// squares sum to `energy`.
     pub(crate) fn without_noise(mut self, energy: f64) -> Self {
