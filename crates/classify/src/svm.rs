@@ -2,12 +2,15 @@
 //!
 //! All pairs of classes share one kernel matrix.
 
+mod factor;
+mod gram;
 mod pair;
 
 use faer::{Mat, MatRef};
-use kernels::{exp_of_negative, row_moments, vectorized};
+use kernels::{Shifted, distant_origin, exp_of_negative, row_moments, vectorized};
 use rayon::prelude::*;
 
+use self::gram::Gram;
 use self::pair::Pair;
 use crate::{Error, Rows};
 
@@ -30,7 +33,10 @@ impl Kernel {
     /// The RBF kernel with gamma = 1 / (width x the variance of all values), as in scikit-learn.
     pub fn scaled_to(samples: &dyn Rows) -> Result<Self, Error> {
         let count = (samples.count() * samples.width()) as f64;
-        let moments = row_moments(samples);
+        let mut origin = distant_origin(samples).unwrap_or_default();
+        let level = origin.first().copied().unwrap_or(0.0);
+        origin.fill(level);
+        let moments = row_moments(&Shifted { rows: samples, origin: &origin });
         let [sum, squares] =
             [0, 1].map(|power| moments.iter().map(|row| row[power]).sum::<f64>() / count);
         let variance = squares - sum * sum;
@@ -43,13 +49,9 @@ impl Kernel {
         }
     }
 
-    /// The kernel values between all samples, which LIBSVM holds in single precision, and each
-    /// sample's square.
-    fn matrix(self, products: &dyn Rows) -> Result<(Vec<Vec<f32>>, Vec<f64>), Error> {
-        let mut squares = vec![0.0; products.count()];
-        for (row, square) in squares.chunks_mut(1).enumerate() {
-            products.read(row, row, square);
-        }
+    /// The kernel values between all samples, which LIBSVM holds in single precision.
+    fn matrix(self, products: &dyn Rows) -> Result<Vec<Vec<f32>>, Error> {
+        let squares = gram::diagonal(products);
         let rows = (0..squares.len()).into_par_iter().map_init(
             || vec![0.0; squares.len()],
             |values, row| {
@@ -61,7 +63,7 @@ impl Kernel {
                 Ok(values.iter().map(|&value| value as f32).collect())
             },
         );
-        Ok((rows.collect::<Result<_, _>>()?, squares))
+        rows.collect()
     }
 
     /// Turns one sample's inner products with others into kernel values.
@@ -107,6 +109,8 @@ pub struct Machine {
 #[derive(Clone, Debug, PartialEq)]
 pub struct SvmClassifier {
     machine: Machine,
+    /// What samples are measured from, if they are distant.
+    origin: Vec<f64>,
     samples: Mat<f64>,
 }
 
@@ -121,8 +125,10 @@ impl Svm {
 
     /// Fits to `samples`, with one label each.
     pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<SvmClassifier, Error> {
+        let origin = distant_origin(samples).unwrap_or_default();
+        let samples = &Shifted { rows: samples, origin: &origin };
         let machine = self.fit_products(&kernels::gram(samples).transpose(), labels)?;
-        Ok(SvmClassifier { machine, samples: kernels::to_matrix(samples) })
+        Ok(SvmClassifier { machine, samples: kernels::to_matrix(samples), origin })
     }
 
     /// Fits to the inner products between the training samples.
@@ -137,7 +143,8 @@ impl Svm {
             }
         }
         let (labels, classes) = number_classes(labels)?;
-        let (kernel, squares) = self.kernel.matrix(products)?;
+        let gram = Gram::of(products);
+        let similarities = self.kernel.matrix(&gram)?;
 
         let mut members = vec![Vec::new(); labels.len()];
         classes.iter().enumerate().for_each(|(sample, &class)| members[class].push(sample));
@@ -148,16 +155,28 @@ impl Svm {
             let solve = |&(a, b): &(usize, usize)| {
                 let (first, second) = (&members[a], &members[b]);
                 let costs = [self.cost(first, second), self.cost(second, first)];
-                Pair { kernel: &kernel, first, second, costs }.solve()
+                Pair {
+                    kernel: self.kernel,
+                    similarities: &similarities,
+                    gram: &gram,
+                    first,
+                    second,
+                    costs,
+                }
+                .solve()
             };
             let solved = pairs.par_iter().map(solve).collect::<Result<Vec<_>, _>>()?;
-            for (&(a, b), (alphas, threshold)) in pairs.iter().zip(solved) {
+            for (&(a, b), (alphas, mut threshold)) in pairs.iter().zip(solved) {
                 for (&sample, alpha) in members[a].iter().chain(&members[b]).zip(alphas) {
                     coefficients[(a + b - classes[sample], sample)] = alpha;
+                    if self.kernel == Kernel::Linear {
+                        threshold += alpha * gram.product_with_origin(sample);
+                    }
                 }
                 thresholds[(b, a)] = threshold;
             }
         }
+        let squares = gram::diagonal(products);
         Ok(Machine { kernel: self.kernel, labels, classes, squares, coefficients, thresholds })
     }
 
@@ -262,6 +281,7 @@ impl SvmClassifier {
     /// The label with the most votes for each probe, or the lowest of those tied.
     pub fn predict(&self, probes: &dyn Rows) -> Result<Vec<usize>, Error> {
         Error::check_shape("the width of the probes", self.samples.ncols(), probes.width())?;
+        let probes = &Shifted { rows: probes, origin: &self.origin };
         let products = kernels::products(&self.samples, probes);
         let winner = |votes: Vec<u32>| {
             let ranked = self.machine.labels.iter().zip(votes).rev();

@@ -162,3 +162,70 @@ fn a_large_class_does_not_take_every_probe() {
             .contains(&0)
     );
 }
+
+/// Two classes of `each` samples whose means are `apart`, with `offset` added to every value.
+fn two_classes(each: usize, apart: f64, offset: f64, seed: u64) -> (Mat<f64>, Vec<usize>) {
+    let (noise, labels) =
+        (random(2 * each, 6, seed), (0..2 * each).map(|row| row % 2).collect::<Vec<_>>());
+    (
+        Mat::from_fn(2 * each, 6, |row, column| {
+            offset + noise[(row, column)] + apart * labels[row] as f64
+        }),
+        labels,
+    )
+}
+
+#[test]
+fn a_constant_in_every_value_changes_no_answer_of_the_svm() {
+    for (each, is_linear) in [(40, true), (40, false), (300, true), (300, false)] {
+        let answers = |offset| {
+            let (samples, labels) = two_classes(each, 0.4, offset, 1);
+            let kernel =
+                if is_linear { Kernel::Linear } else { Kernel::scaled_to(&samples).unwrap() };
+            Svm::new(kernel)
+                .fit(&samples, &labels)
+                .unwrap()
+                .predict(&two_classes(100, 0.4, offset, 2).0)
+                .unwrap()
+        };
+        for offset in [1e4, 1e9] {
+            let differing =
+                answers(0.0).iter().zip(answers(offset)).filter(|(a, b)| *a != b).count();
+            assert!(differing <= 1, "{each} {is_linear} {offset}: {differing}");
+        }
+    }
+}
+
+/// At the optimum, a sample is on the margin if 0 < α < C, inside it only at C, and outside only at 0.
+#[test]
+fn overlapping_classes_meet_the_conditions_of_the_optimum() {
+    let (narrow, labels) = two_classes(500, 0.2, 0.0, 3);
+    let cases = [
+        (&narrow, Kernel::Linear),
+        (&narrow, Kernel::Rbf { gamma: 0.5 }),
+        (&random(1000, 200, 4), Kernel::Rbf { gamma: 0.015 }),
+    ];
+    for (samples, kernel) in cases {
+        let products = samples * samples.transpose();
+        let machine = Svm::new(kernel).fit_products(&products, &labels).unwrap();
+        let (_, coefficients, thresholds) = machine.parts();
+        let similarity = |i: usize, j: usize| match kernel {
+            Kernel::Linear => products[(i, j)],
+            Kernel::Rbf { gamma } => {
+                (-gamma * (samples.row(i) - samples.row(j)).squared_norm_l2()).exp()
+            }
+        };
+        let signed_alpha = |sample: usize| coefficients[(1 - labels[sample], sample)];
+        for sample in 0..labels.len() {
+            let decision =
+                (0..labels.len()).map(|j| signed_alpha(j) * similarity(sample, j)).sum::<f64>()
+                    - thresholds[(1, 0)];
+            let (margin, alpha) =
+                (decision * [1.0, -1.0][labels[sample]], signed_alpha(sample).abs());
+            assert!(
+                (margin > 0.998 || alpha == 1.0) && (margin < 1.002 || alpha == 0.0),
+                "{margin} {alpha}"
+            );
+        }
+    }
+}

@@ -1,25 +1,37 @@
 //! The SVM between two classes.
 //!
 //! It minimises ½ Σ αᵢ αⱼ yᵢ yⱼ K(i, j) - Σ αᵢ with 0 <= αᵢ <= C and Σ αᵢ yᵢ = 0. `linfa-svm` takes
-//! no kernel matrix, so it is given the rows of a Cholesky factor, whose inner products are that
-//! matrix. This costs the cube of the samples, so a large pair is solved on a growing part of them:
-//! the optimum of a part is that of the whole once every other sample lies outside the margin.
+//! no kernel matrix, but builds one from rows. For m samples of d values that costs m² min(m, d),
+//! so a large pair is solved on a growing part of them: the optimum of a part is that of the whole
+//! once every other sample lies outside the margin.
 
 use linfa::prelude::*;
-use ndarray::{Array1, Array2};
+use linfa_svm::SvmParams;
+use ndarray::{Array1, Array2, Axis};
 
-use crate::Error;
+use super::factor::Factor;
+use super::gram::Gram;
+use crate::{Error, Kernel, Rows};
 
 /// LIBSVM's stopping tolerance.
 const TOLERANCE: f64 = 1e-3;
 /// A pair of up to this many samples is solved whole, and so follows LIBSVM step by step.
 const WHOLE: usize = 256;
-/// A larger one starts from this many of each class.
-const START: usize = 16;
+/// A larger one starts from one sample in so many. Their margin is wider than the whole pair's, so
+/// it holds nearly every sample that will matter.
+const START_STEP: usize = 8;
+/// From so many values in a row, the solver takes an inner product faster than a distance.
+const LONG_ROW: usize = 192;
+/// e^t is (1 + t / n)^n for this n, to single precision.
+const POWER: f64 = 1e8;
+
+type Solver = SvmParams<f64, bool>;
 
 pub(super) struct Pair<'a> {
-    /// Between the samples of all classes.
-    pub kernel: &'a [Vec<f32>],
+    pub kernel: Kernel,
+    /// The kernel's values between the samples of all classes.
+    pub similarities: &'a [Vec<f32>],
+    pub gram: &'a Gram<'a>,
     /// The samples with y = 1.
     pub first: &'a [usize],
     /// The samples with y = -1.
@@ -31,17 +43,20 @@ impl Pair<'_> {
     /// αᵢ yᵢ for the first class and then the second, and the threshold that decisions subtract.
     pub fn solve(&self) -> Result<(Vec<f64>, f64), Error> {
         let (samples, border) = ([self.first, self.second].concat(), self.first.len());
-        let is_start = |at: usize| at < START || (border..border + START).contains(&at);
+        let is_start = |at: usize| at.checked_sub(border).unwrap_or(at).is_multiple_of(START_STEP);
         let (mut part, mut rest): (Vec<usize>, Vec<usize>) =
             (0..samples.len()).partition(|&at| samples.len() <= WHOLE || is_start(at));
         loop {
             let chosen: Vec<usize> = part.iter().map(|&at| samples[at]).collect();
-            let (alphas, threshold) =
-                self.solve_part(&chosen, part.iter().map(|&at| at < border).collect())?;
+            let (alphas, threshold) = self.solve_part(
+                &chosen,
+                part.iter().map(|&at| at < border).collect(),
+                samples.len() <= WHOLE,
+            )?;
             let mut decisions = vec![-threshold; rest.len()];
             for (&sample, alpha) in chosen.iter().zip(&alphas).filter(|(_, alpha)| **alpha != 0.0) {
                 for (decision, &at) in decisions.iter_mut().zip(&rest) {
-                    *decision += alpha * f64::from(self.kernel[sample][samples[at]]);
+                    *decision += alpha * f64::from(self.similarities[sample][samples[at]]);
                 }
             }
             let margin =
@@ -56,7 +71,11 @@ impl Pair<'_> {
             }
             // Growing by a share, even with samples that are only near the margin, bounds the rounds.
             rest = margins.into_iter().map(|(_, at)| at).collect();
-            let added = inside.clamp(part.len() / 8, part.len() / 2).min(rest.len());
+            let mut added = (inside + part.len() / 4).min(rest.len());
+            // A second round on so large a part would cost more than the whole.
+            if 3 * (part.len() + added) > 2 * samples.len() {
+                added = rest.len();
+            }
             part.extend(rest.drain(..added));
         }
     }
@@ -65,54 +84,87 @@ impl Pair<'_> {
         &self,
         samples: &[usize],
         is_first: Array1<bool>,
+        follows_libsvm: bool,
     ) -> Result<(Vec<f64>, f64), Error> {
-        let (factor, lift) =
-            cholesky_rows(samples.len(), |i, j| self.kernel[samples[j]][samples[i]].into());
         // Its shrinking heuristic gives wrong answers, and is off by default.
-        let solved = linfa_svm::Svm::<f64, bool>::params()
+        let solver = linfa_svm::Svm::<f64, bool>::params()
             .pos_neg_weights(self.costs[0], self.costs[1])
-            .eps(TOLERANCE)
-            .polynomial_kernel(-lift, 1.0)
-            .fit(&Dataset::new(factor, is_first))
-            .map_err(|error| Error::Solver(error.to_string()))?;
+            .eps(TOLERANCE);
+        let (solver, rows) = match follows_libsvm {
+            true => self.as_libsvm_sees(solver, samples),
+            false => self.in_own_span(solver, samples),
+        };
+        let solved = solver.fit(&Dataset::new(rows, is_first));
+        let solved = solved.map_err(|error| Error::Solver(error.to_string()))?;
+        // Only its description tells that the solver gave up.
+        if solved.to_string().starts_with("Reached maximal iterations") {
+            return Err(Error::Solver(
+                "it did not converge; lower the cost C, or scale the values down".into(),
+            ));
+        }
         Ok((solved.alpha, solved.rho))
+    }
+
+    /// Rows whose inner products are the kernel's values to the last bit.
+    ///
+    /// The solver stops short of the optimum, and where it stops turns on ties that the last bit
+    /// decides. To follow LIBSVM's path it must see the very same single-precision entries. So a last
+    /// column, which is summed last, lifts every product by a large number. That rounds the
+    /// factor's error away, and the solver's kernel takes the lift off again.
+    fn as_libsvm_sees(&self, solver: Solver, samples: &[usize]) -> (Solver, Array2<f64>) {
+        let entry = |row: usize, column: usize| f64::from(self.similarities[column][row]);
+        let diagonal: Vec<f64> = samples.iter().map(|&sample| entry(sample, sample)).collect();
+        let largest = diagonal.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
+        let factor = Factor::of(diagonal, largest * f64::from(f32::EPSILON), |pivot, column| {
+            column.iter_mut().zip(samples).for_each(|(out, &row)| *out = entry(row, samples[pivot]))
+        });
+        let root = 16.0 * 2f64.powi((largest.log2() / 2.0).ceil() as i32);
+        // `ndarray` sums eight values at a time, and then the rest in order.
+        let last = factor.rank().next_multiple_of(8);
+        let mut rows = factor.rows(last + 1);
+        rows.column_mut(last).fill(root);
+        (solver.polynomial_kernel(-root * root, 1.0), rows)
+    }
+
+    /// The samples in a basis of their own span, with the kernel left to the solver. The span has
+    /// no more dimensions than a sample has values, while an RBF kernel's matrix has full rank.
+    fn in_own_span(&self, solver: Solver, samples: &[usize]) -> (Solver, Array2<f64>) {
+        let mut diagonal = vec![0.0; samples.len()];
+        for (square, &sample) in diagonal.chunks_mut(1).zip(samples) {
+            self.gram.read(sample, sample, square);
+        }
+        let mut products = vec![0.0; self.gram.width()];
+        let factor = Factor::of(diagonal, self.gram.noise, |pivot, column| {
+            self.gram.read(samples[pivot], 0, &mut products);
+            column.iter_mut().zip(samples).for_each(|(out, &row)| *out = products[row]);
+        });
+        let rank = factor.rank().max(1);
+        match self.kernel {
+            Kernel::Linear => (solver.linear_kernel(), factor.rows(rank)),
+            Kernel::Rbf { gamma } if rank < LONG_ROW => {
+                (solver.gaussian_kernel(1.0 / gamma), factor.rows(rank))
+            }
+            Kernel::Rbf { gamma } => match as_power(factor.rows(rank + 1), gamma) {
+                Some(rows) => (solver.polynomial_kernel(0.0, POWER), rows),
+                None => (solver.gaussian_kernel(1.0 / gamma), factor.rows(rank)),
+            },
+        }
     }
 }
 
-/// L with L Lᵀ = the given positive semi-definite matrix. Taking the largest pivot first lets it
-/// stop at the rank, which repeated samples lower.
-///
-/// The solver stops short of the optimum, and where it stops turns on ties that the last bit
-/// decides. To follow LIBSVM's path it must see the very same single-precision entries. So a last
-/// column, which is summed last, lifts every product by the number that is also returned. That
-/// rounds the factor's error away, and the solver's kernel takes the lift off again.
-fn cholesky_rows(size: usize, entry: impl Fn(usize, usize) -> f64) -> (Array2<f64>, f64) {
-    let mut columns: Vec<f64> = Vec::with_capacity(size * size);
-    let mut left: Vec<f64> = (0..size).map(|index| entry(index, index)).collect();
-    let largest = left.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-    let floor = largest * f64::from(f32::EPSILON);
-    while let Some(pivot) =
-        (0..size).filter(|&i| left[i] > floor).max_by(|&a, &b| left[a].total_cmp(&left[b]))
-    {
-        let done = columns.len();
-        columns.extend((0..size).map(|row| entry(row, pivot)));
-        let (earlier, column) = columns.split_at_mut(done);
-        for earlier in earlier.chunks_exact(size) {
-            let weight = earlier[pivot];
-            column.iter_mut().zip(earlier).for_each(|(value, other)| *value -= weight * other);
+/// Rows whose inner products are 1 - γ |a - b|² / n, which to the power n is the RBF kernel. Each
+/// row a, whose last value is spare, becomes (√(2γ / n) a, 1 - γ |a|² / n). Nothing if the term
+/// γ² |a|² |b|² / n² that this adds would show.
+fn as_power(mut rows: Array2<f64>, gamma: f64) -> Option<Array2<f64>> {
+    let last = rows.ncols() - 1;
+    rows -= &rows.mean_axis(Axis(0))?;
+    for mut row in rows.rows_mut() {
+        let exponent = gamma * row.dot(&row);
+        if exponent * exponent / POWER > 1e-6 {
+            return None;
         }
-        let scale = 1.0 / left[pivot].sqrt();
-        for (value, left) in column.iter_mut().zip(&mut left) {
-            *value *= scale;
-            *left -= *value * *value;
-        }
-        left[pivot] = 0.0;
+        row *= (2.0 * gamma / POWER).sqrt();
+        row[last] = 1.0 - exponent / POWER;
     }
-    let root = 16.0 * 2f64.powi((largest.log2() / 2.0).ceil() as i32);
-    // `ndarray` sums eight values at a time, and then the rest in order.
-    let last = (columns.len() / size).next_multiple_of(8);
-    let value = |(row, column)| {
-        if column == last { root } else { columns.get(column * size + row).copied().unwrap_or(0.0) }
-    };
-    (Array2::from_shape_fn((size, last + 1), value), root * root)
+    Some(rows)
 }
