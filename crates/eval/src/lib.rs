@@ -9,12 +9,14 @@
 
 mod intervals;
 mod paired;
+mod people;
 mod ranks;
 mod threshold;
 mod tradeoff;
 
-pub use intervals::{Interval, Tally, bootstrap, wilson};
-pub use paired::{Difference, holm, mcnemar, paired_difference};
+pub use intervals::{Interval, Tally, wilson};
+pub use paired::{Difference, holm, mcnemar};
+pub use people::Jackknife;
 pub use ranks::{Ranked, Ranker, Ranks, cmc};
 pub use threshold::{StrangerTail, threshold_for};
 pub use tradeoff::{OperatingPoint, Tradeoff, probit};

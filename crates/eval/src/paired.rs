@@ -1,6 +1,6 @@
 //! Tests between two recipes that answered the same probes.
 
-use statrs::distribution::{Binomial, ContinuousCDF, DiscreteCDF, StudentsT};
+use statrs::distribution::{Binomial, DiscreteCDF};
 
 use crate::Interval;
 
@@ -20,29 +20,6 @@ pub struct Difference {
     pub interval: Interval,
     /// The two-sided p-value against a mean of 0.
     pub p: f64,
-}
-
-/// Student's paired t-test. Give it one difference for each person, pooled over all repeats:
-/// people are independent, while probes and overlapping splits are not.
-///
-/// Where all differences are equal the test is undefined, and `p` is the sign test's. Nothing
-/// with fewer than two differences, or one that is not finite.
-pub fn paired_difference(differences: &[f64]) -> Option<Difference> {
-    let count = differences.len() as f64;
-    let student = StudentsT::new(0.0, 1.0, count - 1.0).ok()?;
-    let mean = differences.iter().sum::<f64>() / count;
-    let error =
-        (differences.iter().map(|d| (d - mean).powi(2)).sum::<f64>() / (count - 1.0) / count)
-            .sqrt();
-    if !error.is_finite() {
-        return None;
-    }
-    let p = match error > 1e-12 * mean.abs() {
-        true => 2.0 * student.sf(mean.abs() / error),
-        false => mcnemar(if mean == 0.0 { 0 } else { differences.len() }, 0),
-    };
-    let reach = student.inverse_cdf(0.975) * error;
-    Some(Difference { mean, interval: Interval { low: mean - reach, high: mean + reach }, p })
 }
 
 /// Holm's correction: p-values that keep the chance of any false finding in the family at their level.

@@ -1,9 +1,6 @@
 //! The measures against their definitions, and the statistics against SciPy 1.17's values.
 
-use eval::{
-    Ranker, StrangerTail, Tally, Tradeoff, bootstrap, cmc, holm, mcnemar, paired_difference,
-    probit, threshold_for, wilson,
-};
+use eval::{Ranker, StrangerTail, Tradeoff, cmc, holm, mcnemar, probit, threshold_for, wilson};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -28,7 +25,7 @@ fn wilson_equals_scipy() {
     assert_eq!(wilson(0, 0), None);
 }
 
-/// `binomtest(a, a + b).pvalue`, `ttest_1samp(differences, 0)` and `norm.ppf`
+/// `binomtest(a, a + b).pvalue`and `norm.ppf`
 #[test]
 fn tests_equal_scipy() {
     for (a, b, p) in [
@@ -40,26 +37,7 @@ fn tests_equal_scipy() {
     ] {
         assert_close(mcnemar(a, b), p);
     }
-    let difference = paired_difference(&[0.2, 0.0, 0.4, -0.2, 0.2, 0.6, 0.0, 0.2]).unwrap();
-    assert_close(difference.p, 0.08745934260808017);
-    assert_close(difference.interval.low, -0.033407217077571966);
-    assert_close(difference.interval.high, 0.38340721707757197);
-    assert_eq!(paired_difference(&[0.0; 5]).unwrap().p, 1.0);
-    assert_close(paired_difference(&[0.2; 5]).unwrap().p, 0.0625);
-    assert_eq!([paired_difference(&[0.3]), paired_difference(&[0.3, f64::NAN])], [None, None]);
     assert_close(probit(0.01), -2.3263478740408408);
-}
-
-/// `bootstrap(..., paired=True, method="percentile", n_resamples=200000)`, to sampling error.
-#[test]
-fn the_bootstrap_equals_scipy() {
-    let people: Vec<Tally> =
-        (0..40).map(|person| Tally { correct: person * 7 % 6, total: 5 + person % 3 }).collect();
-    let interval = bootstrap(&people, 0).unwrap();
-    assert!(
-        (interval.low - 0.3207).abs() < 0.006 && (interval.high - 0.4813).abs() < 0.006,
-        "{interval:?}"
-    );
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eval::{Difference, Interval, Tally};
+use eval::{Difference, Interval, Jackknife, Tally};
 use recognizer::{Method, Recipe, SETTINGS, Settings};
 
 use crate::job::place_of;
@@ -140,7 +140,7 @@ impl<'a> Pooled<'a> {
 
     /// Wilson's interval, in which a probe counts once however many repeats it was in.
     pub(crate) fn wilson(&self) -> Option<Interval> {
-        let distinct = self.answers().map(|answer| answer.0).collect::<BTreeSet<_>>().len();
+        let distinct = self.distinct_probes();
         let correct = self.rate() * distinct as f64;
         Some(Interval {
             low: eval::wilson((correct + 1e-9) as usize, distinct)?.low,
@@ -148,12 +148,30 @@ impl<'a> Pooled<'a> {
         })
     }
 
-    /// The bootstrap over people, but never narrower than Wilson's: resampling finds no doubt
-    /// where every person got the same rate.
+    fn distinct_probes(&self) -> usize {
+        self.answers().map(|answer| answer.0).collect::<BTreeSet<_>>().len()
+    }
+
+    fn jackknife(&self) -> Jackknife {
+        let person_of = |sample: u32| self.run.data.samples[sample as usize].person;
+        let mut jackknife = Jackknife::default();
+        for Cell { answers, .. } in &self.cells {
+            for (at, &rank) in
+                answers.rank_by_person.iter().enumerate().filter(|(_, rank)| **rank > 0)
+            {
+                jackknife.add(
+                    person_of(answers.probes[at]),
+                    rank as usize,
+                    person_of(answers.nearest[at]),
+                );
+            }
+        }
+        jackknife
+    }
+
+    /// The interval over the choice of people.
     pub(crate) fn interval(&self) -> Option<Interval> {
-        let people: Vec<Tally> = self.by(|sample| Some(sample.person)).into_values().collect();
-        let (resampled, wilson) = (eval::bootstrap(&people, self.run.seed)?, self.wilson()?);
-        Some(Interval { low: resampled.low.min(wilson.low), high: resampled.high.max(wilson.high) })
+        self.jackknife().interval(self.distinct_probes())
     }
 
     pub(crate) fn cmc(&self, by_image: bool, length: usize) -> Vec<f64> {
@@ -178,15 +196,6 @@ impl<'a> Pooled<'a> {
 
     /// How much better this recipe did than `other`, on the same probes.
     pub(crate) fn against(&self, other: &Self) -> Comparison {
-        let (own, others) =
-            (self.by(|sample| Some(sample.person)), other.by(|sample| Some(sample.person)));
-        // Weighting people by their probes makes the mean of these the difference in rank-1.
-        let weight = own.len() as f64 / self.tally().total.max(1) as f64;
-        let gains: Vec<f64> = own
-            .values()
-            .zip(others.values())
-            .map(|(a, b)| (a.correct as f64 - b.correct as f64) * weight)
-            .collect();
         let only = |first: bool| {
             self.answers()
                 .zip(other.answers())
@@ -195,7 +204,7 @@ impl<'a> Pooled<'a> {
         };
         Comparison {
             gain: self.rate() - other.rate(),
-            by_person: eval::paired_difference(&gains),
+            by_person: self.jackknife().against(&other.jackknife()),
             mcnemar: (self.cells.len() == 1).then(|| eval::mcnemar(only(true), only(false))),
         }
     }

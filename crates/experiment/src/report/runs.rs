@@ -106,7 +106,7 @@ fn rates(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
                 curve.and_then(|curve| curve.at(2)).map(percent).unwrap_or_default(),
             ])
         });
-    sheet.noted("Wilson's interval takes probes as independent. The people interval resamples whole people, and is the one to quote.")
+    sheet.noted("Wilson's interval takes probes as independent. The people interval allows for the choice of people, and is the one to quote.")
 }
 
 fn ranks(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
@@ -262,7 +262,7 @@ fn comparisons(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         }
     }
     sheet.trimmed().noted(
-        "Gains are points of rank-1. People p is a paired t-test over people, each pooled over all repeats. \
+        "Gains are points of rank-1. People p is a jackknife that leaves out each person in turn, over all repeats. \
          The larger p is corrected by Holm's method for all possible pairs.",
     )
 }
