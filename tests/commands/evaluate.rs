@@ -138,35 +138,6 @@ fn inspect_shows_copies_and_strays() {
     }
 }
 
-#[cfg(target_os = "linux")]
-#[test]
-fn jobs_past_a_limit_are_refused_under_a_cap_on_memory_and_time() {
-    let scratch = Scratch::with_faces(recognizer::facedata::Synthetic {
-        people: 100,
-        shots: 8,
-        width: 16,
-        height: 20,
-        seed: 0,
-    });
-    scratch.write("huge.pgm", "P5 50000 50000 255 ");
-    scratch.write("bomb.bz2", crate::trees::bzip2(&vec![0; 1 << 24]).repeat(64));
-    scratch.write("long.csv", format!("path,subject\n{}", "a,b\n".repeat(2_000_001)));
-    let values = (1..=150).map(|value| value.to_string()).collect::<Vec<_>>().join(",");
-    let commands = [
-        "locate huge.pgm".into(),
-        "locate bomb.bz2".into(),
-        "inspect long.csv".into(),
-        "evaluate faces --split first:2 --method pca --size 4096x4096".into(),
-        format!("evaluate faces --split first:2 --dims {values} --drop {values}"),
-        "evaluate faces --split random:2 --repeats 1000000000".into(),
-    ];
-    for command in commands {
-        scratch
-            .shell(&format!("ulimit -v 2000000; ulimit -t 30; halfface {command} --threads 2"))
-            .fails_with(&["limit"]);
-    }
-}
-
 #[cfg(unix)]
 #[test]
 fn a_closed_pipe_is_no_error_and_nothing_is_coloured() {

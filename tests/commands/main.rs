@@ -1,6 +1,8 @@
 //! The real binary, on synthetic faces in scratch folders.
 
+mod descriptions;
 mod evaluate;
+mod limits;
 mod models;
 mod outputs;
 mod repository;

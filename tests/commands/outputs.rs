@@ -80,9 +80,7 @@ fn only_files_that_halfface_wrote_are_replaced() {
     );
 
     let original = scratch.bytes("faces/p1/1.png");
-    scratch
-        .run("prepare faces --out faces")
-        .fails_with(&["1.png is not a file that halfface wrote"]);
+    scratch.run("prepare faces --out faces").fails_with(&["would change the data"]);
     assert_eq!(scratch.bytes("faces/p1/1.png"), original);
 }
 
@@ -95,7 +93,7 @@ fn output_that_has_become_input_is_kept() {
         scratch.run("evaluate both/features/1-pca.npy --split first:2 --out both").ok();
     }
     let prepared = scratch.bytes("both/p1/1.png");
-    scratch.run("prepare both --size 20x20 --out both").fails_with(&["1.png"]);
+    scratch.run("prepare both --size 20x20 --out both").fails_with(&["would change the data"]);
     assert!(
         scratch.bytes("both/p1/1.png") == prepared && scratch.path("both/results.json").exists()
     );
@@ -109,6 +107,56 @@ fn results_inside_the_data_are_never_taken_for_faces() {
             scratch.csv(&format!("evaluate faces --split first:2 --out {out}"))[0]["total"],
             "32"
         );
+    }
+}
+
+#[test]
+fn an_output_that_would_change_the_data_is_refused_before_anything_is_written() {
+    let scratch = Scratch::with_faces(FACES);
+    fs::rename(scratch.path("faces/p8"), scratch.path("faces/figures")).unwrap();
+    scratch.write("list.csv", "faces/p1/1.png;a\nfaces/p1/2.png;a\n");
+    scratch.write("plan.toml", "path = 'faces'\nsplit = 'first:2'\n");
+    for command in [
+        "evaluate faces --split first:2 --out faces/p1",
+        "evaluate faces --split first:2 --out faces",
+        "evaluate list.csv --split first:1 --method direct --out faces/p1",
+        "study faces --split first:2 --out faces/p2/../p1",
+        "run plan.toml --out faces/p1",
+        "prepare faces --out faces/p1",
+    ] {
+        scratch.run(command).fails_with(&["would change the data", "--out"]);
+    }
+    scratch.run("train faces --out faces/p1/1.png --force").fails_with(&["is no model"]);
+    assert_eq!(fs::read_dir(scratch.path("faces/p1")).unwrap().count(), 6);
+
+    // The place of a model is tried before any image is read.
+    scratch.write("faces/p1/7.png", "damaged");
+    scratch.run("train faces --out missing/model").fails_with(&["cannot use missing/model"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn faces_and_templates_are_for_their_owner_alone() {
+    use std::os::unix::fs::PermissionsExt;
+    let scratch = Scratch::with_faces(FACES);
+    let cases = [
+        ("evaluate faces --split first:2", "report.html", true),
+        (
+            "evaluate faces --split first:2 --no-faces --export features",
+            "features/1-wccn.npy",
+            true,
+        ),
+        ("prepare faces", "p1/1.png", true),
+        ("report new/0/results.json", "report.html", true),
+        ("report new/0/results.json --no-faces", "report.html", false),
+    ];
+    for (number, (command, file, is_private)) in cases.into_iter().enumerate() {
+        scratch.shell(&format!("umask 022; halfface {command} --out new/{number}")).ok();
+        let modes = ["", file].map(|name| {
+            scratch.path(&format!("new/{number}/{name}")).metadata().unwrap().permissions().mode()
+                & 0o777
+        });
+        assert_eq!(modes, if is_private { [0o700, 0o600] } else { [0o755, 0o644] }, "{command}");
     }
 }
 

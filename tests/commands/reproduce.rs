@@ -146,7 +146,11 @@ fn texas_runs_by_a_seeded_split_or_the_users_list() {
     assert_all(
         &cells(&scratch),
         12,
-        &[("dataset", "texas"), ("protocol", "seeded"), ("total", "10")],
+        &[
+            ("dataset", "texas"),
+            ("protocol", "seeded:train+gallery/train+gallery"),
+            ("total", "10"),
+        ],
     );
     let row = |at: usize| {
         format!(
@@ -161,7 +165,11 @@ fn texas_runs_by_a_seeded_split_or_the_users_list() {
         format!("path;role\n{}", (0..30).map(row).collect::<String>()),
     );
     scratch.run("reproduce").ok();
-    assert_all(&cells(&scratch), 12, &[("protocol", "listed"), ("total", "20")]);
+    assert_all(
+        &cells(&scratch),
+        12,
+        &[("protocol", "listed:train+gallery/train+gallery"), ("total", "20")],
+    );
 
     let scan = |number: usize| {
         format!("data/texas/PreprocessedImages/Clean_{number:04}_001_20050913115022_Range.png")

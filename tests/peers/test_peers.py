@@ -81,20 +81,30 @@ def test_bob_reads_our_scores_and_finds_our_eer_and_cmc():
         assert bob.measure.cmc(scores) == pytest.approx([(ranks <= rank).mean() for rank in range(1, 41)])
 
 
+def without_each_person(scores):
+    """Rank-1 with each person really taken out of the probes and the gallery, from Bob's scores."""
+    values = np.array([float(row["score"]) for row in table(scores)]).reshape(40, 8, 40)
+    kept = (np.delete(np.delete(values, person, 0), person, 2) for person in range(40))
+    return np.array([(own.argmax(2) == np.arange(39)[:, None]).mean() for own in kept])
+
+
 def test_reported_intervals_and_tests_are_scipys():
-    halfface(f"evaluate {ORL} --split first:2 --method pca --dims 6,40 --out out")
+    halfface(f"evaluate {ORL} --split first:2 --method pca --dims 6,40 --export scores --out out")
     correct = np.array([row["rank_by_person"] == "1" for row in table("out/predictions.csv")]).reshape(2, 40, 8)
-    for row, own in zip(table("out/tables/recognition-rates.csv"), correct, strict=True):
+    left_out = [without_each_person(scores) for scores in sorted(Path("out/scores").glob("*.csv"))]
+    student = stats.t(39)
+    for row, own, rates in zip(table("out/tables/recognition-rates.csv"), correct, left_out, strict=True):
         wilson = stats.binomtest(int(own.sum()), own.size).proportion_ci(method="wilson")
         assert row["Wilson 95%"] == f"{100 * wilson.low:.1f} to {100 * wilson.high:.1f}"
-        people = stats.bootstrap([100 * own.mean(1)], np.mean, method="percentile", rng=0).confidence_interval
-        assert [float(end) for end in row["people 95%"].split(" to ")] == pytest.approx(people, abs=0.8)
+        # With 40 people, the interval is near the plain jackknife's.
+        people = 100 * (own.mean() + np.sqrt(39 * rates.var()) * np.array(student.interval(0.95)))
+        assert [float(end) for end in row["people 95%"].split(" to ")] == pytest.approx(people, abs=1.5)
     (row,) = table("out/tables/paired-tests.csv")
-    by_person = stats.ttest_rel(*correct[::-1].mean(2))
+    gain, error = correct[1].mean() - correct[0].mean(), np.sqrt(39 * (left_out[1] - left_out[0]).var())
     mcnemar = stats.binomtest(int((correct[0] & ~correct[1]).sum()), int((correct[0] != correct[1]).sum()))
-    for column, test in (("people p", by_person), ("McNemar p", mcnemar)):
-        assert row[column] == (f"{test.pvalue:.3f}" if test.pvalue >= 0.001 else "<0.001")
-    assert row["95%"].lstrip("'") == " to ".join(f"{100 * end:+.1f}" for end in by_person.confidence_interval())
+    for column, p in (("people p", 2 * student.sf(gain / error)), ("McNemar p", mcnemar.pvalue)):
+        assert row[column] == (f"{p:.3f}" if p >= 0.001 else "<0.001")
+    assert row["95%"].lstrip("'") == " to ".join(f"{100 * (gain + error * end):+.1f}" for end in student.interval(0.95))
 
 
 def test_infomax_reaches_picards_likelihood(random):
@@ -219,3 +229,26 @@ def test_other_programs_files_hold_the_same_faces(random):
         halfface(f"evaluate {data} --split first:1 --method direct --out out")
         prints.add(json.loads(Path("out/results.json").read_text())["runs"][0]["data"]["fingerprint"])
     assert len(prints) == 1
+
+
+def test_pillows_tiffs_and_jpegs_show_what_pillow_shows(random):
+    image = Image.fromarray(np.dstack([texture(random, 48, 40) // 2 + 20 * channel for channel in range(3)]))
+    kinds = [
+        ("LA", "tif", {}),
+        ("L", "tif", {"big_tiff": True}),
+        ("P", "tif", {"big_tiff": True}),
+        ("1", "tif", {"compression": "group4"}),
+        ("I", "tif", {}),
+        ("CMYK", "tif", {"compression": "tiff_lzw"}),
+        ("YCbCr", "tif", {"compression": "jpeg"}),
+        ("RGB", "tif", {"compression": "jpeg"}),
+        ("RGB", "jpg", {"progressive": True}),
+        ("CMYK", "jpg", {}),
+    ]
+    names = [f"{number}.{ending}" for number, (_, ending, _) in enumerate(kinds)]
+    for name, (mode, _, options) in zip(names, kinds, strict=True):
+        image.convert(mode).save(name, **options)
+    Path("list.txt").write_text("".join(f"{name};a\n" for name in names))
+    halfface("evaluate list.txt --split first:1 --method direct --export features --out out")
+    for name, ours in zip(names, np.load("out/features/1-direct.npy"), strict=True):
+        assert abs(ours - np.asarray(Image.open(name).convert("L")).ravel()).max() <= 2, name

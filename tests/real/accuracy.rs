@@ -102,3 +102,13 @@ fn a_model_of_half_of_orl_knows_its_people_and_learns_the_rest() {
     std::io::Write::write_all(&mut std::io::stderr(), format!("{found}\n").as_bytes()).unwrap();
     assert!(named >= 920 && let_in <= 150 && learnt >= 950, "{found}");
 }
+
+#[test]
+#[ignore = "needs HALFFACE_DATA"]
+fn other_shots_and_neighbouring_lights_are_no_near_copies() {
+    let scratch = with_data();
+    for (data, distinct) in [("orl", 400), ("yale", 156), ("yaleb", 2414)] {
+        let printed = scratch.run(&format!("inspect data/{data} --format csv")).ok().stdout;
+        assert!(printed.contains(&format!("distinct images,{distinct}\n")), "{printed}");
+    }
+}

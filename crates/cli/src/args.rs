@@ -134,7 +134,7 @@ pub enum Command {
         /// The model's file
         #[arg(long, value_name = "MODEL")]
         out: PathBuf,
-        /// Replace the file if it exists
+        /// Replace the model if it exists
         #[arg(long)]
         force: bool,
         /// The share of strangers' images that identify may accept

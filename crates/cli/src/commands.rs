@@ -7,11 +7,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
-use experiment::{Output, PLANS, Plan, Results};
+use experiment::{Contents, Output, PLANS, Plan, Results};
+use recognizer::facedata::Options;
 use recognizer::{Model, Rates};
 
 use crate::args::{Cli, Command, RecipeFlags};
-use crate::terminal::{Bar, note, print, print_sheets};
+use crate::terminal::{Bar, note, print, print_sheets, remark};
 
 pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
     if let Some(threads) = threads {
@@ -21,17 +22,26 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
         Command::Reproduce { databases, out, keep } => {
             let (folder, extras) = (databases.folder(), keep.extras(true)?);
             note(&format!("databases are read from {}", folder.display()));
-            experiments::present(Some(&out), &[], format, || {
-                Ok(experiment::reproduce(&folder, &extras, &Bar::new(true))?)
-            })?;
+            experiments::present(
+                Some(&out),
+                Contents::report(extras.is_biometric()),
+                &experiment::reproduction_inputs(&folder)?,
+                format,
+                || Ok(experiment::reproduce(&folder, &extras, &Bar::new(true))?),
+            )?;
         }
         Command::Evaluate(comparison) => experiments::evaluate(&comparison, format)?,
         Command::Study(comparison) => experiments::study(&comparison, format)?,
         Command::Run { plan, databases, out, keep } => {
             let (plan, extras) = (Plan::open(&plan)?, keep.extras(out.is_some())?);
-            experiments::present(out.as_deref(), &[], format, || {
-                Ok(plan.run(&databases.folder(), &extras, &Bar::new(false))?)
-            })?;
+            let folder = databases.folder();
+            experiments::present(
+                out.as_deref(),
+                Contents::report(extras.is_biometric()),
+                &plan.inputs(&folder),
+                format,
+                || Ok(plan.run(&folder, &extras, &Bar::new(false))?),
+            )?;
         }
         Command::Plan { name } => {
             PLANS.iter().filter(|plan| plan.0 == name).try_for_each(|plan| print(plan.1))?
@@ -41,18 +51,20 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
             if no_faces {
                 results.remove_faces();
             }
-            experiments::present(out.as_deref(), &[], format, || Ok(results))?;
+            experiments::present(
+                out.as_deref(),
+                Contents::report(results.has_faces()),
+                &[],
+                format,
+                || Ok(results),
+            )?;
         }
         Command::Locate { images, range } => recognition::locate(&images, &range, format)?,
         Command::Prepare { data, out, recipe } => {
-            let dataset = data.open(&recipe)?;
-            dataset.remarks().iter().for_each(|remark| note(&format!("note: {remark}")));
-            experiment::write_prepared(
-                &dataset,
-                &recipe.grid,
-                Output::open(&out)?,
-                &Bar::new(false),
-            )?;
+            let input = data.input(&recipe);
+            let dataset = input.open()?;
+            let output = Output::open(&out, Contents::Faces, &[input])?;
+            remark(experiment::write_prepared(&dataset, &recipe.grid, output, &Bar::new(false))?);
             note(&format!(
                 "wrote {} faces; check them in {}",
                 dataset.samples().len(),
@@ -77,12 +89,18 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
             )?)));
         }
         Command::Inspect(data) if Model::is_model(&data.data) => {
+            if data.input(&RecipeFlags::default()).options != Options::default() {
+                anyhow::bail!(
+                    "{} is a model, which takes none of the options for data",
+                    data.data.display()
+                );
+            }
             print_sheets(&experiment::inspect_model(&recognition::load(&data.data)?), format)?;
         }
         Command::Inspect(data) => {
-            let dataset = data.open(&RecipeFlags::default())?;
+            let dataset = data.input(&RecipeFlags::default()).open()?;
             let sheets = experiment::inspect_data(&dataset, &Bar::new(false))?;
-            dataset.notes.iter().for_each(|remark| note(&format!("note: {remark}")));
+            remark(&dataset.notes);
             print_sheets(&sheets, format)?;
         }
         Command::Completions { shell } => {

@@ -5,15 +5,26 @@ mod commands;
 mod terminal;
 
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use clap::Parser;
 
+/// What the last panic said.
+static PANIC: Mutex<String> = Mutex::new(String::new());
+
 fn main() -> ExitCode {
-    match commands::run(args::Cli::parse()) {
-        Ok(code) => code,
-        Err(error) => {
-            terminal::note(&format!("error: {error}"));
-            ExitCode::from(2)
+    // A decoder's panic becomes its file's error, so only one that gets this far is shown.
+    std::panic::set_hook(Box::new(|panic| {
+        _ = PANIC.lock().map(|mut said| *said = panic.to_string())
+    }));
+    let problem = match std::panic::catch_unwind(|| commands::run(args::Cli::parse())) {
+        Ok(Ok(code)) => return code,
+        Ok(Err(error)) => error.to_string(),
+        Err(_) => {
+            let said = PANIC.lock().map(|said| said.replace('\n', " ")).unwrap_or_default();
+            format!("this is a fault in halfface, which {said}")
         }
-    }
+    };
+    terminal::note(&format!("error: {problem}"));
+    ExitCode::from(2)
 }

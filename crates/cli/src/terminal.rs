@@ -13,6 +13,10 @@ pub fn note(text: &str) {
     _ = writeln!(io::stderr(), "{}", visible(text));
 }
 
+pub fn remark(remarks: impl IntoIterator<Item = impl std::fmt::Display>) {
+    remarks.into_iter().for_each(|remark| note(&format!("note: {remark}")));
+}
+
 /// A reader that has stopped, such as `head`, is no error.
 pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
     match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {

@@ -23,6 +23,8 @@ pub enum Error {
         "{0} is not a file that halfface wrote, or has been changed since; move it, or choose another --out"
     )]
     Foreign(PathBuf),
+    #[error("output in {out} would change the data in {data}; choose another --out")]
+    ChangesData { out: PathBuf, data: PathBuf },
     #[error("{path} cannot be read as results ({problem})")]
     Results { path: PathBuf, problem: String },
     #[error("a report could not be drawn: {0}")]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use facedata::Kind;
+use facedata::{Kind, Options};
 use recognizer::{Method, Recipe, SETTINGS, Setting, Settings};
 
 use crate::{Error, limits};
@@ -45,7 +45,7 @@ impl Grid {
         key: &str,
         values: impl IntoIterator<Item = T>,
     ) -> Result<(), Error> {
-        let setting = Setting::find(&key.to_lowercase().replace('_', "-"))?;
+        let setting = setting_named(key)?;
         let values: Vec<String> = values.into_iter().map(T::into).collect();
         if values.is_empty() {
             return Err(Error::Grid(format!("{key} needs at least one value")));
@@ -58,8 +58,18 @@ impl Grid {
 
     /// Has each split choose among this setting's values, by cross-validation on its training images.
     pub fn tune(&mut self, key: &str) -> Result<(), Error> {
-        self.tuned.push(Setting::find(key)?.key);
+        self.tuned.push(setting_named(key)?.key);
         Ok(())
+    }
+
+    /// `options`, completed by what this grid says of the data: centring by the nose means that
+    /// they are range images.
+    pub fn imply(&self, mut options: Options) -> Options {
+        let mut centers = self.values.get("center").into_iter().flatten();
+        if centers.any(|center| center.trim().to_lowercase().starts_with("nose")) {
+            options.range.get_or_insert_default();
+        }
+        options
     }
 
     /// Whether the setting has been given values.
@@ -145,6 +155,10 @@ impl Grid {
             .filter(|key| !used.iter().any(|settings| settings.contains_key(*key)))
             .collect()
     }
+}
+
+fn setting_named(key: &str) -> Result<&'static Setting, Error> {
+    Ok(Setting::find(&key.trim().to_lowercase().replace('_', "-"))?)
 }
 
 fn is_auto_weight(key: &str, value: &str) -> bool {

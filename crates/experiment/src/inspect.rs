@@ -32,25 +32,25 @@ fn counts(title: &str, counts: impl IntoIterator<Item = (impl Into<String>, usiz
 pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sheet>, Error> {
     let samples = dataset.samples();
     progress.start("reading", samples.len());
-    let describe = |picture: Picture| (picture.dimensions(), picture.fingerprint());
+    let describe = |picture: Picture| (picture.dimensions(), dataset.signature(&picture));
     let found: Vec<_> = (0..samples.len())
         .into_par_iter()
         .map(|at| dataset.load(at).map(describe).inspect(|_| progress.tick()))
         .collect();
-    let (mut sizes, mut copies, mut tags) =
-        (BTreeMap::new(), BTreeMap::<u64, Vec<usize>>::new(), BTreeMap::new());
+    let (mut sizes, mut tags) = (BTreeMap::new(), BTreeMap::new());
+    let mut signatures = Vec::new();
     for (at, found) in found.into_iter().enumerate() {
-        let (size, fingerprint) = found?;
+        let (size, signature) = found?;
         *sizes.entry(size).or_insert(0) += 1;
-        copies.entry(fingerprint).or_default().push(at);
+        signatures.push(signature);
         let roles = samples[at].roles.iter().map(|role| ("Roles", role));
         roles
             .chain(samples[at].condition.iter().map(|name| ("Conditions", name)))
             .for_each(|tag| *tags.entry(tag).or_insert(0) += 1);
     }
-    let mut duplicates: Vec<(usize, usize)> =
-        copies.values().flat_map(|same| same[1..].iter().map(|&copy| (copy, same[0]))).collect();
-    duplicates.sort_unstable();
+    let originals = facedata::originals(&signatures).into_iter().map(|original| original as usize);
+    let duplicates: Vec<(usize, usize)> =
+        originals.enumerate().filter(|(copy, original)| copy != original).collect();
 
     let with = |has: fn(&facedata::Sample) -> bool| {
         Value::from(samples.iter().filter(|sample| has(sample)).count())
@@ -60,7 +60,7 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         ("kind", kind_in_words(dataset.kind).into()),
         ("people", dataset.people().len().into()),
         ("images", samples.len().into()),
-        ("distinct images", copies.len().into()),
+        ("distinct images", (samples.len() - duplicates.len()).into()),
         ("with eyes", with(|sample| sample.landmarks.eyes.is_some())),
         ("with a nose tip", with(|sample| sample.landmarks.nose.is_some())),
     ];
@@ -74,7 +74,11 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         facts("Data", overview.map(|(name, value)| (name.into(), value))),
         counts(
             "Images of each person",
-            dataset.people().iter().zip(dataset.by_person().iter().map(Vec::len)),
+            dataset
+                .people()
+                .iter()
+                .map(|name| name.as_str())
+                .zip(dataset.by_person().iter().map(Vec::len)),
         ),
         counts(
             "Sizes",
@@ -85,7 +89,9 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         facts(
             "Duplicates",
             duplicates.iter().map(|&(copy, of)| {
-                (samples[copy].name.clone(), format!("same as {}", samples[of].name).into())
+                let is_identical = signatures[copy].fingerprint() == signatures[of].fingerprint();
+                let relation = if is_identical { "same as" } else { "near copy of" };
+                (samples[copy].name.clone(), format!("{relation} {}", samples[of].name).into())
             }),
         ),
         facts(

@@ -1,14 +1,17 @@
 //! A grid of recipes on one data set: checked first, then run.
 
 mod describe;
+mod footprint;
 mod tuning;
 
 use std::collections::BTreeSet;
 
-use facedata::{Dataset, Design, Split};
+use facedata::{Dataset, Design, Signature, Split};
 use recognizer::stages::Table;
 use recognizer::{Center, Method, Preparation, Recipe};
 
+pub use self::describe::unused_eyes;
+pub(crate) use self::describe::{name_apart, without_effect};
 use self::describe::{overlap, people_in, summarise};
 pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
@@ -25,6 +28,13 @@ pub struct Extras {
     pub scores: bool,
     /// The first split's codes, as `.npy`.
     pub features: bool,
+}
+
+impl Extras {
+    /// Whether the output holds faces or templates, and so is for its owner alone.
+    pub fn is_biometric(&self) -> bool {
+        self.faces || self.features
+    }
 }
 
 /// Recipes that are known to be possible on a data set under some designs.
@@ -49,6 +59,10 @@ impl Job {
         let mut job = Self::without_designs(name, dataset, grids)?;
         for design in &designs {
             job.check(&design.splits(&job.dataset, None)?)?;
+        }
+        let is_seeded = job.is_tuned() || designs.iter().any(Design::is_random);
+        if !is_seeded && designs.iter().any(|design| design.seed != 0) {
+            job.notes.push("Nothing here is drawn at random, so the seed had no effect.".into());
         }
         job.designs = designs;
         Ok(job)
@@ -79,11 +93,7 @@ impl Job {
             return Err(recognizer::Error::NoEyes.about(&sample.name).into());
         }
         let mut notes = dataset.remarks();
-        notes.extend(
-            unused
-                .iter()
-                .map(|key| format!("No recipe here uses the setting {key}, so it had no effect.")),
-        );
+        notes.extend(without_effect(unused, &dataset, &recipes));
         Ok(Self { name: name.into(), dataset, designs: Vec::new(), choices, recipes, notes })
     }
 
@@ -118,10 +128,12 @@ impl Job {
 
     /// Runs the grid, and gives one [`Run`] for each design.
     pub fn run(&self, extras: &Extras, progress: &dyn Progress) -> Result<Vec<Run>, Error> {
+        self.check_footprint(extras)?;
         let prepared = self.prepare(progress)?;
         let mut all = Vec::new();
+
         for design in &self.designs {
-            let splits = design.splits(&self.dataset, Some(&prepared.fingerprints))?;
+            let splits = design.splits(&self.dataset, Some(&prepared.originals))?;
             let mut run =
                 self.run_splits(&prepared, &splits, design.seed, extras, true, progress)?;
             run.protocol = design.name(&self.dataset);
@@ -131,40 +143,53 @@ impl Job {
             ));
             all.push(run);
         }
+        name_apart(&mut all);
         Ok(all)
     }
 
-    pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Prepared, Error> {
+    fn preparations(&self) -> Vec<Preparation> {
         let mut preparations = Vec::new();
         self.recipes.iter().for_each(|recipe| _ = place_of(&mut preparations, recipe.preparation));
+        preparations
+    }
+
+    pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Prepared, Error> {
+        let preparations = self.preparations();
         progress.start(
             &format!("{} on {}: reading", self.name, self.dataset.name),
             self.dataset.samples().len(),
         );
-        let (tables, fingerprints) =
+        let (tables, signatures) =
             Table::prepare(&self.dataset, &preparations, &|| progress.tick())?;
-        Ok(Prepared { preparations, tables, fingerprints })
+        let fingerprints = signatures.iter().map(Signature::fingerprint).collect();
+        Ok(Prepared {
+            preparations,
+            tables,
+            fingerprints,
+            originals: facedata::originals(&signatures),
+        })
     }
 
-    /// For each split, what each of `self.recipes` gave.
+    /// For each split, what each of `recipes` gave.
     fn fit_all(
         &self,
+        recipes: &[Recipe],
         prepared: &Prepared,
         requests: &[Request<'_>],
         progress: &dyn Progress,
     ) -> Result<Vec<Vec<Fit>>, Error> {
         progress.start(
             &format!("{} on {}: fitting", self.name, self.dataset.name),
-            requests.len() * self.recipes.len(),
+            requests.len() * recipes.len(),
         );
         let mut fits: Vec<Vec<(usize, Fit)>> = requests.iter().map(|_| Vec::new()).collect();
         for (preparation, table) in prepared.preparations.iter().zip(&prepared.tables) {
-            let own = self
-                .recipes
-                .iter()
-                .enumerate()
-                .filter(|(_, recipe)| recipe.preparation == *preparation);
+            let own =
+                recipes.iter().enumerate().filter(|(_, recipe)| recipe.preparation == *preparation);
             let (places, recipes): (Vec<usize>, Vec<Recipe>) = own.unzip();
+            if recipes.is_empty() {
+                continue;
+            }
             for (all, found) in
                 fits.iter_mut().zip(run_trials(&self.dataset, table, &recipes, requests, progress)?)
             {
@@ -194,16 +219,6 @@ impl Job {
                 .map(|set| set.samples.len())
                 .sum::<usize>()
         };
-        if extras.scores {
-            let needed =
-                probes(splits).saturating_mul(self.dataset.people().len() * self.recipes.len());
-            Error::check_limit(
-                "the exported scores",
-                needed,
-                limits::SCORES,
-                "export them from fewer recipes or repeats",
-            )?;
-        }
         let mut requests = Vec::new();
         for folds in splits.chunk_by(|a, b| a.repeat == b.repeat) {
             let can_pool = probes(folds) * self.dataset.people().len() * self.recipes.len()
@@ -213,6 +228,7 @@ impl Job {
             requests.extend(folds.iter().map(|split| Request {
                 curves,
                 keep_scores,
+                export_scores: extras.scores,
                 ..Request::ranks_only(split)
             }));
         }
@@ -224,8 +240,7 @@ impl Job {
             data: summarise(&self.dataset, &prepared.fingerprints),
             protocol: String::new(),
             seed,
-            notes: [self.notes.clone(), overlap(&self.dataset, splits, &prepared.fingerprints)]
-                .concat(),
+            notes: [self.notes.clone(), overlap(&self.dataset, splits, prepared)].concat(),
             recipes: self.choices.iter().map(Choice::settings).collect(),
             cells: Vec::new(),
             strips: Vec::new(),
@@ -239,7 +254,7 @@ impl Job {
         let mut first = 0;
         for batch in repeats.chunks(together) {
             let range = first..first + batch.iter().sum::<usize>();
-            let fits = self.fit_all(prepared, &requests[range.clone()], progress)?;
+            let fits = self.fit_all(&self.recipes, prepared, &requests[range.clone()], progress)?;
             let picked = |at: usize| {
                 chosen[at]
                     .iter()
@@ -292,7 +307,10 @@ impl Job {
 pub(crate) struct Prepared {
     pub preparations: Vec<Preparation>,
     pub tables: Vec<Table>,
+    /// A hash of each decoded image.
     pub fingerprints: Vec<u64>,
+    /// A number for each image that its copies and near copies share.
+    pub originals: Vec<u64>,
 }
 
 impl Prepared {

@@ -3,6 +3,8 @@
 //! A manifest there lists the hash of each file that was written. New files are first written to
 //! a draft folder and then renamed into place, `results.json` last, so a folder that has it is whole.
 
+mod inputs;
+
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Write};
@@ -11,6 +13,7 @@ use std::path::{Component, Path, PathBuf};
 use facedata::OUTPUT_MARKER as MANIFEST;
 use xxhash_rust::xxh3::xxh3_64;
 
+pub use self::inputs::{Contents, Input};
 use crate::Error;
 
 const DRAFT: &str = ".halfface-draft";
@@ -37,18 +40,25 @@ pub struct Output {
     folder: PathBuf,
     manifest: Manifest,
     drafts: Vec<(String, u64)>,
+    /// Whether only their owner may read them.
+    is_private: bool,
     _lock: File,
 }
 
 impl Output {
     /// Claims a folder, making it if need be. Do this before long work: it fails at once if the
-    /// folder cannot be written, or has somebody else's file under one of the main names.
-    pub fn open(folder: &Path) -> Result<Self, Error> {
+    /// folder cannot be written, has somebody else's file under one of the main names, or would
+    /// change one of the `inputs`.
+    pub fn open(folder: &Path, contents: Contents, inputs: &[Input]) -> Result<Self, Error> {
+        inputs.iter().try_for_each(|input| input.check_apart_from(folder, contents))?;
+        let is_private = contents != Contents::Report;
         let claim = || {
-            fs::create_dir_all(folder)?;
+            folder.parent().map_or(Ok(()), fs::create_dir_all)?;
+            make_folder(folder, is_private)?;
             let lock =
                 File::options().write(true).create(true).truncate(false).open(folder.join(LOCK))?;
-            lock.lock()?;
+            // Some network file systems have no locks. Each file is still replaced atomically there.
+            _ = lock.lock();
             _ = fs::remove_dir_all(folder.join(DRAFT));
             fs::create_dir(folder.join(DRAFT)).map(|()| lock)
         };
@@ -60,7 +70,9 @@ impl Output {
         manifest.retain(|name, _| {
             Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
         });
-        let output = Self { folder: folder.into(), manifest, drafts: Vec::new(), _lock: lock };
+        let mut output =
+            Self { folder: folder.into(), manifest, drafts: Vec::new(), is_private, _lock: lock };
+        inputs.iter().flat_map(Input::paths).for_each(|path| output.spare(path));
         FINAL[1..].iter().try_for_each(|name| output.check_ours(name))?;
         Ok(output)
     }
@@ -85,7 +97,17 @@ impl Output {
     /// Drafts a file. `name` is relative to the folder.
     pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         self.check_ours(name)?;
-        fs::write(self.draft(self.drafts.len()), bytes)
+        let mut options = File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(
+            &mut options,
+            if self.is_private { 0o600 } else { 0o666 },
+        );
+        options
+            .write(true)
+            .create_new(true)
+            .open(self.draft(self.drafts.len()))
+            .and_then(|mut file| file.write_all(bytes))
             .map_err(Error::io(&self.folder.join(name)))?;
         self.drafts.push((name.into(), xxh3_64(bytes)));
         Ok(())
@@ -97,7 +119,7 @@ impl Output {
     }
 
     /// Treats a file that this run reads as the user's, even if halfface wrote it.
-    pub fn spare(&mut self, input: &Path) {
+    pub(crate) fn spare(&mut self, input: &Path) {
         let within = |path: &Path| {
             Some(
                 path.canonicalize()
@@ -151,7 +173,7 @@ impl Output {
         for at in order {
             let path = self.folder.join(&self.drafts[at].0);
             path.parent()
-                .map_or(Ok(()), fs::create_dir_all)
+                .map_or(Ok(()), |folder| make_folder(folder, self.is_private))
                 .and_then(|()| fs::rename(self.draft(at), &path))
                 .map_err(Error::io(&path))?;
         }
@@ -166,6 +188,16 @@ impl Output {
         };
         write().map_err(Error::io(&path))
     }
+}
+
+/// Makes a folder unless it is there already, in which case it keeps its mode.
+fn make_folder(folder: &Path, is_private: bool) -> std::io::Result<()> {
+    let mut builder = fs::DirBuilder::new();
+    if is_private {
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    }
+    builder.recursive(true).create(folder)
 }
 
 impl Drop for Output {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Error, Extras, Plan, Progress, Results, Run, study};
+use crate::{Error, Extras, Input, Plan, Progress, Results, Run, study};
 
 /// The plans that ship with halfface, by name: the papers' own, and examples to start from.
 pub const PLANS: [(&str, &str); 5] = [
@@ -104,4 +104,10 @@ pub fn reproduce(data: &Path, extras: &Extras, progress: &dyn Progress) -> Resul
         }
     }
     Ok(all)
+}
+
+/// The data under `data` that [`reproduce`] may read.
+pub fn reproduction_inputs(data: &Path) -> Result<Vec<Input>, Error> {
+    let inputs = |(name, text): &(&str, &str)| Ok(Plan::parse(text, Path::new(name))?.inputs(data));
+    Ok(PLANS[..2].iter().map(inputs).collect::<Result<Vec<_>, Error>>()?.concat())
 }

@@ -10,7 +10,8 @@ use std::path::{Path, PathBuf};
 
 use facedata::{Database, Dataset, Design, Options, Protocol, Synthetic};
 
-use crate::{Error, Extras, Grid, Job, NotRun, Progress, Results};
+use crate::job::name_apart;
+use crate::{Error, Extras, Grid, Input, Job, NotRun, Progress, Results};
 
 /// An experiment, as read from a file.
 #[derive(Clone, Debug)]
@@ -35,7 +36,7 @@ struct Block {
     lines: HashMap<String, usize>,
     grid: Grid,
     source: Option<Source>,
-    probe: Option<PathBuf>,
+
     options: Options,
     protocols: Vec<Protocol>,
     design: Design,
@@ -67,6 +68,21 @@ impl Plan {
             Some(Source::Database(database)) => is_present(data, database),
             _ => !block.fallback,
         })
+    }
+
+    /// The data that the plan may read, with the databases under `data`.
+    pub fn inputs(&self, data: &Path) -> Vec<Input> {
+        let input = |block: &Block| {
+            let path = match block.source.as_ref()? {
+                Source::Path(path) => path.clone(),
+                Source::Database(database) => data.join(database.to_string()),
+                Source::Synthetic { .. } => block.options.probe.clone()?,
+            };
+            Some(Input { path, options: block.options.clone() })
+        };
+        let mut inputs: Vec<Input> = self.data.iter().filter_map(input).collect();
+        inputs.dedup();
+        inputs
     }
 
     /// Checks the whole plan, then runs it with the databases under `data`. A database that is
@@ -109,6 +125,9 @@ impl Plan {
             }
         }
         let mut runs = Vec::new();
+        for (_, job) in jobs.iter().filter(|(source, _)| matches!(source, Source::Path(_))) {
+            job.check_footprint(extras)?;
+        }
         for (source, job) in jobs {
             match (source, job.run(extras, progress)) {
                 (Source::Database(database), Err(error)) => {
@@ -117,6 +136,7 @@ impl Plan {
                 (_, found) => runs.extend(found?),
             }
         }
+        name_apart(&mut runs);
         Ok(Results { runs, ..results })
     }
 
@@ -139,23 +159,41 @@ impl Plan {
         opened.map(|(dataset, designs, block)| (dataset, designs, block.grid.clone())).collect()
     }
 
+    fn grids_of(&self, block: &Block) -> Vec<Grid> {
+        self.recipes.iter().map(|recipe| block.grid.overridden(&recipe.grid)).collect()
+    }
+
+    /// A block's options as flags would give them. A database knows its own kind.
+    fn options_of(&self, block: &Block) -> Options {
+        let stated = block.options.clone();
+        match block.source {
+            Some(Source::Path(_)) => {
+                self.grids_of(block).iter().fold(stated, |options, grid| grid.imply(options))
+            }
+            _ => stated,
+        }
+    }
+
+    fn open_block(&self, source: &Source, block: &Block, data: &Path) -> Result<Dataset, Error> {
+        let options = &self.options_of(block);
+        let opened = match source {
+            Source::Database(database) => {
+                return Ok(database.open(&data.join(database.to_string()), options)?);
+            }
+            Source::Path(path) => facedata::open(path, options),
+            Source::Synthetic { range: false } => options.apply(Synthetic::default().faces()),
+            Source::Synthetic { range: true } => options.apply(Synthetic::default().range_faces()),
+        };
+        opened.map_err(|error| self.at(block.line, error))
+    }
+
     fn open_data<'a>(
         &self,
         source: &Source,
         blocks: &[&'a Block],
         data: &Path,
     ) -> Result<(Dataset, Vec<Design>, &'a Block), Error> {
-        let options = &blocks[0].options;
-        let mut dataset = match source {
-            Source::Path(path) => {
-                facedata::open(path, options).map_err(|error| self.at(blocks[0].line, error))?
-            }
-            Source::Database(database) => {
-                database.open(&data.join(database.to_string()), options)?
-            }
-            Source::Synthetic { range: false } => Synthetic::default().faces(),
-            Source::Synthetic { range: true } => Synthetic::default().range_faces(),
-        };
+        let mut dataset = self.open_block(source, blocks[0], data)?;
         let block = blocks.iter().find(|block| block.applies_to(&dataset));
         let block = block.ok_or_else(|| {
             self.at(
@@ -163,8 +201,8 @@ impl Plan {
                 format!("no block's if-release and if-eyes hold for {}", dataset.name),
             )
         })?;
-        if let Some(probe) = &block.probe {
-            dataset = dataset.with_probes(facedata::open(probe, options)?)?;
+        if self.options_of(block) != self.options_of(blocks[0]) {
+            dataset = self.open_block(source, block, data)?;
         }
         let designs = block
             .protocols
@@ -179,8 +217,7 @@ impl Plan {
 
     fn job(&self, source: &Source, blocks: &[&Block], data: &Path) -> Result<Job, Error> {
         let (dataset, designs, block) = self.open_data(source, blocks, data)?;
-        let grids: Vec<Grid> =
-            self.recipes.iter().map(|recipe| block.grid.overridden(&recipe.grid)).collect();
+        let grids = self.grids_of(block);
         Job::new(&self.name, dataset.clone(), designs.clone(), &grids).map_err(|error| {
             if let (Error::Recipe(recognizer::Error::Sample { name, cause }), Source::Database(_)) =
                 (&error, source)

@@ -7,8 +7,9 @@ use facedata::{Dataset, FloatImage, Kind, Picture};
 use image::{GrayImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage};
 use rayon::prelude::*;
 use recognizer::stages::Table;
-use recognizer::{Features, Light, Preparation};
+use recognizer::{Features, Light, Preparation, SETTINGS};
 
+use crate::job::without_effect;
 use crate::output::{REPORT_FOLDERS, is_report_file};
 use crate::pictures::{encode, range_of, thumbnail};
 use crate::text::{for_file_name, unique_name};
@@ -16,18 +17,23 @@ use crate::{Error, Grid, Output, Progress, Sheet};
 
 /// The faces across and down one contact sheet.
 const SHEET: (usize, usize) = (20, 20);
+/// The settings that change a prepared face. A method does so by choosing the plain values.
+const SETTINGS_USED: [&str; 8] =
+    ["method", "center", "size", "eyes-at", "shift", "light", "face", "weight"];
 const AXIS_COLOUR: Rgb<u8> = Rgb([230, 159, 0]);
 
 /// Writes each face as the recipe aligns, lights and halves it, before any features are taken.
+/// It returns notes on the data, and on what was given in vain.
 pub fn write_prepared(
     dataset: &Dataset,
     grid: &Grid,
     mut output: Output,
     progress: &dyn Progress,
-) -> Result<(), Error> {
+) -> Result<Vec<String>, Error> {
     if dataset.kind == Kind::Features {
         return Err(recognizer::Error::NotImages.into());
     }
+    let dataset = &dataset.clone().in_grey_levels()?;
     let recipe = grid.single(dataset.kind)?;
     // The default recipe's logarithm is a step of its features.
     let light = if grid.has("light") { recipe.preparation.light } else { Light::None };
@@ -66,7 +72,7 @@ pub fn write_prepared(
             output.add(&path, &bytes)?;
             for role in sample.roles.iter().map(String::as_str).chain((!has_roles).then_some("")) {
                 list.push([
-                    &path,
+                    path.as_str(),
                     &dataset.people()[sample.person],
                     role,
                     sample.condition.as_deref().unwrap_or(""),
@@ -81,7 +87,13 @@ pub fn write_prepared(
         )?;
     }
     output.add("list.csv", list.trimmed().to_csv().as_bytes())?;
-    output.finish(|name| !is_report_file(name))
+    output.finish(|name| !is_report_file(name))?;
+
+    let used = recipe.settings();
+    let has_effect = |key: &str| SETTINGS_USED.contains(&key) && used.contains_key(key);
+    let unused =
+        SETTINGS.iter().map(|setting| setting.key).filter(|key| grid.has(key) && !has_effect(key));
+    Ok([dataset.remarks(), without_effect(unused, dataset, &[recipe])].concat())
 }
 
 /// PNG at the depth of the source's grey levels, or a float TIFF for other values.

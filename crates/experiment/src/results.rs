@@ -249,6 +249,11 @@ impl Results {
         notes.chain(times).collect()
     }
 
+    /// Whether they hold any picture of a face.
+    pub fn has_faces(&self) -> bool {
+        self.all_runs().any(|run| !run.strips.is_empty())
+    }
+
     /// Removes every picture of a face.
     pub fn remove_faces(&mut self) {
         self.runs

@@ -17,12 +17,12 @@ use crate::job::place_of;
 use crate::{Error, Progress};
 
 /// Splits share one matrix of inner products if they train on at most this many rows in all.
-const SHARED_POOL: usize = 8192;
+pub(crate) const SHARED_POOL: usize = 8192;
 /// Inner products that one block of probes may take.
 const BLOCK_PRODUCTS: usize = 1 << 22;
 /// Splits with more training rows than this fill the processor and the memory one at a time.
-const LARGE_SPLIT: usize = 2000;
-const DIRECTIONS_SHOWN: usize = 5;
+pub(crate) const LARGE_SPLIT: usize = 2000;
+pub(crate) const DIRECTIONS_SHOWN: usize = 5;
 
 /// A split, and what to keep from it besides ranks.
 #[derive(Clone, Copy)]
@@ -31,13 +31,21 @@ pub(crate) struct Request<'a> {
     pub curves: bool,
     /// Whether the curves are left to be drawn from scores that are kept.
     pub keep_scores: bool,
+    pub export_scores: bool,
     pub keep_directions: bool,
     pub keep_codes: bool,
 }
 
 impl<'a> Request<'a> {
     pub(crate) fn ranks_only(split: &'a Split) -> Self {
-        Self { split, curves: false, keep_scores: false, keep_directions: false, keep_codes: false }
+        Self {
+            split,
+            curves: false,
+            keep_scores: false,
+            export_scores: false,
+            keep_directions: false,
+            keep_codes: false,
+        }
     }
 }
 
@@ -287,6 +295,20 @@ impl Trial<'_> {
                 request,
             )
         });
+        let exported = || {
+            let is_original = |row: &usize| self.table.sample_of(*row) == *row;
+            let mut samples: Vec<usize> =
+                rows.iter().chain(gallery).copied().filter(is_original).collect();
+            samples.sort_unstable();
+            samples.dedup();
+            // An SVM has no codes of its own: it classifies the samples as they are.
+            let codes = if fits_on_gallery(recipe) {
+                Codes::of(&self.table.view(recipe.face, &samples)?)
+            } else {
+                codes(&samples)
+            };
+            Ok::<_, Error>((samples, codes))
+        };
         let (width, height) = self.table.size(recipe.face);
         Ok(Fit {
             values: width * height,
@@ -294,12 +316,7 @@ impl Trial<'_> {
             energy: method.fitted.energy,
             converged: method.fitted.converged,
             directions: method.directions.clone(),
-            codes: (request.keep_codes && !fits_on_gallery(recipe)).then(|| {
-                let samples: Vec<usize> =
-                    rows.iter().copied().filter(|&row| self.table.sample_of(row) == row).collect();
-                let codes = codes(&samples);
-                (samples, codes)
-            }),
+            codes: request.keep_codes.then(exported).transpose()?,
             outcomes: outcomes.collect::<Result<_, _>>()?,
         })
     }

@@ -112,8 +112,9 @@ pub fn study(
 
     let main =
         job(&[each(&[("weight", &WEIGHTS)])?, each(&[("face", &["left", "right"])])?].concat())?;
+    main.check_footprint(&Extras::default())?;
     let prepared = main.prepare(progress)?;
-    let splits = design.splits(dataset, Some(&prepared.fingerprints))?;
+    let splits = design.splits(dataset, Some(&prepared.originals))?;
     let ranks = |job: &Job, prepared: &Prepared, splits, progress| {
         job.run_splits(prepared, splits, design.seed, &Extras::default(), false, progress)
     };
@@ -145,6 +146,7 @@ pub fn study(
     for grids in std::iter::once(each(&[("face", &["full"]), ("mirror", &["true"])])).chain(shifted)
     {
         let job = job(&grids?)?;
+        job.check_footprint(&Extras::default())?;
         let more = ranks(&job, &job.prepare(progress)?, &splits, progress)?;
         let known = run.recipes.len();
         run.cells.extend(

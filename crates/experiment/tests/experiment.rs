@@ -172,6 +172,78 @@ fn strangers_and_copies_are_counted_and_reported() {
     assert!(run(&copied, "loo", "").notes.is_empty());
 }
 
+#[test]
+fn near_copies_stay_on_one_side_of_a_drawn_split_and_are_reported_in_a_fixed_one() {
+    let frame = |at: usize| {
+        let mut image = FACES.photograph(at / 6, at % 2).0;
+        image[(at as u32 % 6, 0)][0] += 9;
+        ((at / 6).to_string(), Picture::Bytes(image))
+    };
+    let frames = Dataset::from_pictures("frames", Kind::Photographs, (0..24).map(frame)).unwrap();
+    for split in ["random:1", "kfold:2", "loo"] {
+        let answers = run(&frames, split, "method=direct").cells.remove(0).answers;
+        let is_own_frame =
+            |(probe, nearest): (&u32, &u32)| probe / 6 == nearest / 6 && probe % 2 == nearest % 2;
+        assert!(!answers.probes.iter().zip(&answers.nearest).any(is_own_frame), "{split}");
+    }
+    assert!(
+        run(&frames, "first:2", "").notes[0]
+            .contains("near copies of a training or gallery image: 16")
+    );
+    assert!(
+        try_run(&frames, "random:2", grid("")).unwrap_err().contains("is 2, not counting copies")
+    );
+}
+
+/// The faces as floats, with `level` applied to each value.
+fn relevelled(level: impl Fn(f32) -> f32) -> Dataset {
+    let picture = |at: usize| {
+        let mut image = Picture::Bytes(FACES.photograph(at / 8, at % 8).0).into_floats();
+        image.iter_mut().for_each(|value| *value = level(*value));
+        ((at / 8).to_string(), Picture::Floats(image))
+    };
+    Dataset::from_pictures("floats", Kind::Photographs, (0..64).map(picture)).unwrap()
+}
+
+#[test]
+fn a_constant_in_every_value_changes_no_answer() {
+    let settings = "method=pca,pca1,pca2,lda,ica1,ica2,mpca,mpca-lda,svm,wccn,direct face=full,ahf kernel=rbf,linear";
+    let nearest = |offset: f32| {
+        let cells = run(&relevelled(|level| level + offset), "first:4", settings).cells;
+        cells.into_iter().map(|cell| (cell.dims, cell.answers.nearest)).collect::<Vec<_>>()
+    };
+    for offset in [1e5, 4e6] {
+        assert_eq!(nearest(offset), nearest(0.0), "{offset}");
+    }
+}
+
+#[test]
+fn steps_that_need_brightness_refuse_negative_levels() {
+    let signed = relevelled(|level| level / 127.5 - 1.0);
+    for settings in
+        ["", "method=pca light=log", "method=pca light=tan-triggs", "method=pca center=axis"]
+    {
+        assert!(
+            try_run(&signed, "first:4", grid(settings)).unwrap_err().contains("never negative"),
+            "{settings}"
+        );
+        let [unit, plain] = [255.0, 1.0].map(|divisor| {
+            run(&relevelled(|level| level / divisor), "first:4", settings).cells.remove(0).answers
+        });
+        assert_eq!(unit.rank_by_person, plain.rank_by_person, "{settings}");
+    }
+}
+
+#[test]
+fn tuning_leaves_the_other_recipes_as_they_are_alone() {
+    let untuned =
+        "database = 'synthetic'\nsplit = 'first:5'\n[[recipe]]\nmethod = 'pca'\ndims = 119\n";
+    let tuned = "[[recipe]]\nmethod = 'lda'\ndims = [10, 15]\ntune = ['dims']\n";
+    let [alone, beside] = [untuned.into(), format!("{untuned}{tuned}")]
+        .map(|text| plan(&text).unwrap().runs.remove(0));
+    assert_eq!(alone.cells[0], beside.cells[0]);
+}
+
 fn plan(text: &str) -> Result<Results, String> {
     let plan = Plan::parse(text, Path::new("plan.toml"));
     plan.and_then(|plan| plan.run(Path::new("no such folder"), &Extras::default(), &Quiet))
@@ -202,6 +274,8 @@ fn a_faulty_plan_names_its_line_and_remedy() {
         ("repeats = 3", "line 2: on synthetic, split `first:2`: every repeat would be the same"),
         ("\ncenter = 'nose'", "line 4: on synthetic, center cannot be `nose`"),
         ("dims = [", "line 3: "),
+        ("labels = 'who.txt'", "only a matrix takes"),
+        ("range = false\npixel-mm = 2", "pixel-mm is for range images"),
     ];
     for (rest, expected) in cases {
         let error = plan(&format!("{start}{rest}")).unwrap_err();

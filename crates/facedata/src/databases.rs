@@ -11,6 +11,7 @@ use std::path::Path;
 
 use crate::dataset::natural_order;
 use crate::folder::{self, Entry, Listing};
+use crate::open::Part;
 use crate::{Dataset, Error, Options, Sample};
 
 /// A known face database.
@@ -43,7 +44,7 @@ impl Database {
                 folder,
                 format!("{problem}; complete the copy, or remove it and fetch it again"),
             )),
-            None => options.apply(dataset, Some(&listing)),
+            None => options.complete(Part::of_images(dataset, Some(&listing))),
         }
     }
 
@@ -162,7 +163,10 @@ fn arranged<K: Ord + Clone + std::hash::Hash>(
     let mut seen = HashSet::new();
     found.retain(|(person, order, _)| seen.insert((person.clone(), order.clone())));
     found.sort_by(|a, b| natural_order(&a.0, &b.0).then_with(|| a.1.cmp(&b.1)));
-    Dataset::new(name, found.into_iter().map(|(person, _, sample)| (person, sample)).collect())
+    Dataset::new(
+        name,
+        found.into_iter().map(|(person, _, sample)| (person.into(), sample)).collect(),
+    )
 }
 
 /// `text` as a number, if it is nothing but digits.

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
 use crate::error::some_of;
-use crate::{Error, Picture, Protocol, RangeFormat, Synthetic};
+use crate::{Error, Name, Picture, Protocol, RangeFormat, Synthetic};
 
 /// What a data set's values are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -80,6 +79,11 @@ impl Sample {
         }
     }
 
+    /// What a message calls it: its file's path, or else its name.
+    pub fn origin(&self) -> String {
+        self.path().map_or_else(|| self.name.clone(), |path| path.display().to_string())
+    }
+
     /// The file, if the sample has one of its own.
     pub fn path(&self) -> Option<&Path> {
         if let Source::File(path) = &self.source { Some(path) } else { None }
@@ -103,11 +107,16 @@ pub struct Dataset {
     pub not_comparable: Option<String>,
     /// The files that were not taken as samples.
     pub passed_over: Vec<String>,
+    /// The eye file that was asked for, and not merely found among the data.
+    pub eye_file: Option<PathBuf>,
     pub(crate) protocols: Vec<(&'static str, Protocol)>,
     /// What results call the protocol that the roles make.
     pub(crate) roles_name: &'static str,
     pub(crate) samples: Vec<Sample>,
-    people: Vec<String>,
+    /// The least and the greatest value, if the samples are a matrix's images. Those may have any
+    /// scale, while files give grey levels from 0 to 255.
+    pub(crate) matrix_extremes: Option<(f32, f32)>,
+    people: Vec<Name>,
 }
 
 impl Dataset {
@@ -117,20 +126,31 @@ impl Dataset {
         kind: Kind,
         pictures: impl IntoIterator<Item = (String, Picture)>,
     ) -> Result<Self, Error> {
-        let sample = |(row, (person, picture)): (usize, _)| {
-            (person, Sample::new(format!("row {}", row + 1), Source::Memory(Arc::new(picture))))
+        Self::in_memory(Path::new(name), name, kind, pictures)
+    }
+
+    /// As [`Dataset::from_pictures`], with errors that name the file `path`.
+    pub(crate) fn in_memory(
+        path: &Path,
+        name: &str,
+        kind: Kind,
+        pictures: impl IntoIterator<Item = (String, Picture)>,
+    ) -> Result<Self, Error> {
+        let sample = |(row, (person, picture)): (usize, (String, _))| {
+            let source = Source::Memory(Arc::new(picture));
+            (Name::new(&person), Sample::new(format!("row {}", row + 1), source))
         };
         let samples = pictures.into_iter().enumerate().map(sample).collect();
-        Ok(Self { kind, ..Self::checked(Path::new(name), name, samples)? })
+        Ok(Self { kind, ..Self::checked(path, name, samples)? })
     }
 
     /// Numbers the people in natural order.
-    pub(crate) fn new(name: &str, named: Vec<(String, Sample)>) -> Self {
-        let mut people: Vec<String> = named.iter().map(|(person, _)| person.clone()).collect();
+    pub(crate) fn new(name: &str, named: Vec<(Name, Sample)>) -> Self {
+        let mut people: Vec<Name> = named.iter().map(|(person, _)| person.clone()).collect();
         people.dedup();
         people.sort_by(|a, b| natural_order(a, b));
         people.dedup();
-        let numbers: HashMap<&String, usize> = people.iter().zip(0..).collect();
+        let numbers: HashMap<&Name, usize> = people.iter().zip(0..).collect();
         let samples =
             named.into_iter().map(|(person, sample)| Sample { person: numbers[&person], ..sample });
         Self {
@@ -141,9 +161,11 @@ impl Dataset {
             notes: Vec::new(),
             not_comparable: None,
             passed_over: Vec::new(),
+            eye_file: None,
             protocols: Vec::new(),
             roles_name: "roles",
             samples: samples.collect(),
+            matrix_extremes: None,
             people,
         }
     }
@@ -152,34 +174,24 @@ impl Dataset {
     pub(crate) fn checked(
         path: &Path,
         name: &str,
-        named: Vec<(String, Sample)>,
+        named: Vec<(Name, Sample)>,
     ) -> Result<Self, Error> {
         if named.is_empty() {
             return Err(Error::content(path, "it holds no samples"));
         }
-        let dataset = Self::new(
-            name,
-            named.into_iter().map(|(person, sample)| (tidy(&person), sample)).collect(),
-        );
-        let is_missing = |person: &str| {
-            matches!(person, "NaN" | "N/A" | "n/a" | "#N/A")
-                || (person.starts_with('#') && person.ends_with(['!', '?']))
-        };
-        if let Some(sample) =
-            dataset.samples.iter().find(|sample| is_missing(&dataset.people[sample.person]))
-        {
-            let problem = format!(
-                "{} has the missing value `{}` for a person; name them, or remove it",
-                sample.name, dataset.people[sample.person]
-            );
-            return Err(Error::content(path, problem));
+        for (person, sample) in &named {
+            if let Some(fault) = person.fault() {
+                let problem = format!("the name `{person}` of {} {fault}", sample.name);
+                return Err(Error::content(path, problem));
+            }
         }
+        let dataset = Self::new(name, named);
         let mut seen = HashMap::new();
         for person in &dataset.people {
-            if let Some(other) = seen.insert(person.to_lowercase(), person) {
+            if let Some(other) = seen.insert(person.look_alike_key(), person) {
                 let problem = format!(
-                    "the people `{other}` and `{person}` differ only in letter case; spell them alike if \
-                     they are one person, or rename one"
+                    "the people `{other}` and `{person}` differ only in letter case, leading zeros or a final dot; \
+                     spell them alike if they are one person, or rename one"
                 );
                 return Err(Error::content(path, problem));
             }
@@ -193,7 +205,7 @@ impl Dataset {
     }
 
     /// The people's names, in natural order.
-    pub fn people(&self) -> &[String] {
+    pub fn people(&self) -> &[Name] {
         &self.people
     }
 
@@ -283,27 +295,29 @@ impl Dataset {
                 "the probes are another kind of data than the gallery",
             ));
         }
+        let (gallery, probes) = crate::scale::on_one_scale(self, probes)?;
         let mut named = Vec::new();
-        for (dataset, role) in [(&self, "gallery"), (&probes, "probe")] {
+        for (dataset, role) in [(&gallery, "gallery"), (&probes, "probe")] {
             named.extend(dataset.samples.iter().map(|sample| {
                 let (name, roles) = (format!("{role}/{}", sample.name), vec![role.into()]);
                 (dataset.people[sample.person].clone(), Sample { name, roles, ..sample.clone() })
             }));
         }
-        let joined = Self::checked(&place, &self.name, named)?;
-        if joined.people.len() == self.people.len() + probes.people.len() {
-            let (theirs, ours) = (some_of(&probes.people), some_of(&self.people));
+        let joined = Self::checked(&place, &gallery.name, named)?;
+        if joined.people.len() == gallery.people.len() + probes.people.len() {
+            let (theirs, ours) = (some_of(&probes.people), some_of(&gallery.people));
             let problem = format!(
                 "none of its people ({theirs}) is in the gallery ({ours}); name them alike"
             );
             return Err(Error::content(&place, problem));
         }
         Ok(Self {
-            kind: self.kind,
-            synthetic: self.synthetic || probes.synthetic,
-            notes: [self.notes, probes.notes].concat(),
-            passed_over: [self.passed_over, probes.passed_over].concat(),
+            kind: gallery.kind,
+            synthetic: gallery.synthetic || probes.synthetic,
+            notes: [gallery.notes, probes.notes].concat(),
+            passed_over: [gallery.passed_over, probes.passed_over].concat(),
             roles_name: "given",
+            matrix_extremes: gallery.matrix_extremes,
             ..joined
         })
     }
@@ -314,11 +328,6 @@ impl Dataset {
             .then(|| format!("Passed over as not samples: {}.", some_of(&self.passed_over)));
         self.notes.iter().cloned().chain(passed).collect()
     }
-}
-
-/// A name without the differences that nobody can see: kinds of space, and ways to encode a letter.
-pub(crate) fn tidy(name: &str) -> String {
-    name.nfkc().collect::<String>().split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// 1, 2, 10, with the plain order between names that are equal in that sense.

@@ -1,27 +1,31 @@
 //! From an image file to one channel of levels.
 
+mod channels;
+mod jpeg;
+mod tiffs;
+
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
 use image::codecs::pnm::PnmDecoder;
-use image::{DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::metadata::Orientation;
+use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-use crate::{Error, limits, tiffs};
+pub(crate) use self::channels::{Channels, Levels, Raster};
+use crate::{Error, limits};
 
 const BZIP2_MAGIC: &[u8] = b"BZh";
+const BIG_TIFF_MAGIC: [&[u8]; 2] = [b"II+\0", b"MM\0+"];
 /// The AR database's raw files: three planes of this size, with no header.
 const AR_SIZE: (u32, u32) = (768, 576);
 const FORMATS: [ImageFormat; 7] = {
     use ImageFormat::{Bmp, Gif, Jpeg, Png, Pnm, Tiff, WebP};
     [Png, Jpeg, Gif, Pnm, Bmp, Tiff, WebP]
 };
-
-pub(crate) enum Levels {
-    Eight(Vec<u8>),
-    Sixteen(Vec<u16>),
-    Float(Vec<f32>),
-}
+/// Formats of photographs that no decoder here reads.
+const UNSUPPORTED_EXTENSIONS: [&str; 9] =
+    ["heic", "heif", "avif", "jxl", "jp2", "j2k", "exr", "tga", "qoi"];
 
 /// A file's bytes, unless there are more than `limit`.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
@@ -52,6 +56,17 @@ pub fn without_image_extension(name: &str) -> (&str, bool) {
         .map_or((name, false), |(stem, _)| (stem, true))
 }
 
+/// Whether a file is named as a photograph in a format that cannot be decoded.
+pub(crate) fn has_unsupported_extension(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    UNSUPPORTED_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
+    let is_big_tiff = BIG_TIFF_MAGIC.iter().any(|magic| bytes.starts_with(magic));
+    if is_big_tiff { Some(ImageFormat::Tiff) } else { image::guess_format(bytes).ok() }
+}
+
 /// Whether a file starts as one of the formats that can be decoded.
 pub(crate) fn starts_as_image(path: &Path) -> Result<bool, Error> {
     let mut start = Vec::with_capacity(32);
@@ -59,76 +74,99 @@ pub(crate) fn starts_as_image(path: &Path) -> Result<bool, Error> {
         .and_then(|file| file.take(32).read_to_end(&mut start))
         .map_err(Error::io(path))?;
     // These two signatures are letters that a note could start with as well.
-    Ok(match image::guess_format(&start) {
-        Ok(ImageFormat::Bmp) => start.get(6..10) == Some(&[0; 4]),
-        Ok(ImageFormat::Pnm) => {
+    Ok(match format_of(&start) {
+        Some(ImageFormat::Bmp) => start.get(6..10) == Some(&[0; 4]),
+        Some(ImageFormat::Pnm) => {
             matches!(start[2..].trim_ascii_start().first(), Some(b'0'..=b'9' | b'#' | b'W'))
         }
-        Ok(format) => FORMATS.contains(&format),
-        Err(_) => false,
+        Some(format) => FORMATS.contains(&format),
+        None => false,
     })
 }
 
-/// The width, the height and the levels. With `as_stored`, a PGM's levels are not stretched to
-/// the full range of their type.
-pub(crate) fn decode(path: &Path, as_stored: bool) -> Result<(u32, u32, Levels), Error> {
-    let mut bytes = read_file(path, limits::IMAGE_BYTES)?;
+/// The upright grey image in a file. With `as_stored`, a PGM's levels are not stretched to the
+/// full range of their type.
+pub(crate) fn decode(path: &Path, as_stored: bool) -> Result<Raster, Error> {
+    let bytes = read_file(path, limits::IMAGE_BYTES)?;
+    // A decoder that panics on one file must not take the answers for the others with it.
+    let decoded = std::panic::catch_unwind(|| decode_bytes(path, bytes, as_stored));
+    decoded.unwrap_or_else(|_| Err(Error::unsupported(path, "its decoder failed on it")))
+}
+
+fn decode_bytes(path: &Path, mut bytes: Vec<u8>, as_stored: bool) -> Result<Raster, Error> {
     let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
     if bytes.starts_with(BZIP2_MAGIC) && !name.ends_with(".raw") {
         bytes = unpack(path, &bytes)?;
     }
-    let format = image::guess_format(&bytes);
+    let format = format_of(&bytes);
     let named_raw = name.ends_with(".raw") || name.ends_with(".raw.bz2");
-    if named_raw && (format.is_err() || bytes.len() == 3 * (AR_SIZE.0 * AR_SIZE.1) as usize) {
+    if named_raw && (format.is_none() || bytes.len() == 3 * (AR_SIZE.0 * AR_SIZE.1) as usize) {
         return ar_planes(path, &bytes);
     }
-    let format = format.ok().filter(|format| FORMATS.contains(format));
-    let format = format
-        .ok_or_else(|| Error::image(path, "it is not PNG, JPEG, GIF, PNM, BMP, TIFF or WebP"))?;
-    let mut palette = None;
+    let other_format = "it is not PNG, JPEG, GIF, PNM, BMP, TIFF or WebP";
+    // HEIC and its relatives are boxes of the ISO media format, whatever they are called.
+    let is_media_box = bytes.get(4..8) == Some(b"ftyp");
     match format {
-        ImageFormat::Jpeg if !jpeg_is_whole(&bytes) => {
-            return Err(Error::image(path, "it is cut off"));
+        Some(ImageFormat::Jpeg) => jpeg::decode(path, &bytes),
+        Some(ImageFormat::Tiff) => tiffs::decode(path, bytes),
+        Some(ImageFormat::Pnm) if as_stored => pnm_as_stored(path, &bytes),
+        Some(format) if FORMATS.contains(&format) => decode_as(path, &bytes, format),
+        None if !is_media_box && !has_unsupported_extension(path) => {
+            Err(Error::image(path, other_format))
         }
-        ImageFormat::Tiff => match tiffs::inspect(path, &mut bytes)? {
-            tiffs::Found::Floats(width, height, levels) => {
-                return Ok((width, height, Levels::Float(levels)));
-            }
-            tiffs::Found::Palette(greys) => palette = Some(greys),
-            tiffs::Found::Ordinary => {}
-        },
-        _ => {}
+        _ => Err(Error::unsupported(path, other_format)),
     }
-
-    let unreadable = |error| Error::image(path, error);
-    let mut decoder =
-        ImageReader::with_format(Cursor::new(&bytes), format).into_decoder().map_err(unreadable)?;
-    check_size(path, decoder.dimensions())?;
-    let orientation = decoder.orientation().map_err(unreadable)?;
-    let mut image = DynamicImage::from_decoder(decoder).map_err(unreadable)?;
-    image.apply_orientation(orientation);
-    let (width, height, mut levels) = (image.width(), image.height(), grey(image));
-
-    if let (Some(greys), Levels::Eight(levels)) = (palette, &mut levels) {
-        levels.iter_mut().for_each(|level| *level = greys[usize::from(*level)]);
-    }
-    if as_stored && format == ImageFormat::Pnm {
-        let top = PnmDecoder::new(bytes.as_slice()).map_err(unreadable)?.header().maximal_sample();
-        let stored = |level: u32, full: u32| (level * top + full / 2) / full;
-        match &mut levels {
-            Levels::Eight(levels) => {
-                levels.iter_mut().for_each(|v| *v = stored((*v).into(), 255) as u8)
-            }
-            Levels::Sixteen(levels) => {
-                levels.iter_mut().for_each(|v| *v = stored((*v).into(), 65535) as u16)
-            }
-            Levels::Float(_) => {}
-        }
-    }
-    Ok((width, height, levels))
 }
 
-pub(crate) fn check_size(path: &Path, (width, height): (u32, u32)) -> Result<(), Error> {
+fn decoder_error(path: &Path) -> impl Fn(ImageError) -> Error {
+    move |error| match error {
+        ImageError::Unsupported(cause) => Error::unsupported(path, cause),
+        cause => Error::image(path, cause),
+    }
+}
+
+fn decode_as(path: &Path, bytes: &[u8], format: ImageFormat) -> Result<Raster, Error> {
+    let reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let mut decoder = reader.into_decoder().map_err(decoder_error(path))?;
+    let (width, height) = decoder.dimensions();
+    check_size(path, (width, height))?;
+    let exif = decoder.exif_metadata().map_err(decoder_error(path))?;
+    let channels = Channels::with_count(decoder.color_type().channel_count().into());
+    let channels = channels.ok_or_else(|| Error::unsupported(path, "it has too many channels"))?;
+    let levels = match DynamicImage::from_decoder(decoder).map_err(decoder_error(path))? {
+        DynamicImage::ImageLuma16(image) => Levels::Sixteen(image.into_raw()),
+        DynamicImage::ImageLumaA16(image) => Levels::Sixteen(image.into_raw()),
+        DynamicImage::ImageRgb16(image) => Levels::Sixteen(image.into_raw()),
+        DynamicImage::ImageRgba16(image) => Levels::Sixteen(image.into_raw()),
+        eight_bits => Levels::Eight(eight_bits.into_bytes()),
+    };
+    Raster { width, height, levels: levels.grey(channels) }
+        .upright(path, orientation(exif.as_ref()))
+}
+
+/// Some writers of WebP and PNG keep the prefix that EXIF data have in a JPEG.
+fn orientation(exif: Option<&Vec<u8>>) -> Option<Orientation> {
+    let exif = exif?.as_slice();
+    Orientation::from_exif_chunk(exif.strip_prefix(b"Exif\0\0").unwrap_or(exif))
+}
+
+fn pnm_as_stored(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
+    let mut raster = decode_as(path, bytes, ImageFormat::Pnm)?;
+    let top = PnmDecoder::new(bytes).map_err(decoder_error(path))?.header().maximal_sample();
+    let stored = |level: u32, full: u32| (level * top + full / 2) / full;
+    match &mut raster.levels {
+        Levels::Eight(levels) => {
+            levels.iter_mut().for_each(|v| *v = stored((*v).into(), 255) as u8)
+        }
+        Levels::Sixteen(levels) => {
+            levels.iter_mut().for_each(|v| *v = stored((*v).into(), 65535) as u16)
+        }
+        Levels::Float(_) => {}
+    }
+    Ok(raster)
+}
+
+fn check_size(path: &Path, (width, height): (u32, u32)) -> Result<(), Error> {
     match u64::from(width) * u64::from(height) {
         0 => Err(Error::image(path, "it has no pixels")),
         1..=limits::IMAGE_PIXELS => Ok(()),
@@ -146,60 +184,12 @@ fn unpack(path: &Path, packed: &[u8]) -> Result<Vec<u8>, Error> {
     }
 }
 
-fn ar_planes(path: &Path, bytes: &[u8]) -> Result<(u32, u32, Levels), Error> {
+fn ar_planes(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
     let plane = (AR_SIZE.0 * AR_SIZE.1) as usize;
     if bytes.len() != 3 * plane {
         let cause = format!("an AR raw file has {} bytes, but this has {}", 3 * plane, bytes.len());
         return Err(Error::image(path, cause));
     }
-    let colours = bytes[..plane].iter().zip(&bytes[plane..]).zip(&bytes[2 * plane..]);
-    let levels = colours.map(|((&red, &green), &blue)| luma([red, green, blue]) as u8);
-    Ok((AR_SIZE.0, AR_SIZE.1, Levels::Eight(levels.collect())))
-}
-
-/// The JPEG decoder fills what is missing with grey, so look for the end marker first. It must
-/// follow the first scan, because a thumbnail in an earlier segment has an end marker of its own.
-fn jpeg_is_whole(bytes: &[u8]) -> bool {
-    let mut rest = &bytes[2..];
-    loop {
-        rest = match rest {
-            [0xff, 0xda, scan @ ..] => {
-                return scan.windows(2).rev().any(|pair| pair == [0xff, 0xd9]);
-            }
-            [0xff, 0xc0..=0xfe, high, low, ..] => {
-                rest.get(2 + usize::from(u16::from_be_bytes([*high, *low]))..).unwrap_or_default()
-            }
-            [_, padded @ ..] => padded,
-            [] => return false,
-        };
-    }
-}
-
-/// Rec. 601 grey, rounded as Pillow does. The weights sum to 2^16, so grey stays as it is.
-pub(crate) fn luma<T: Into<u32>>(colour: [T; 3]) -> u32 {
-    let [red, green, blue] = colour.map(T::into);
-    (19_595 * red + 38_470 * green + 7_471 * blue + 0x8000) >> 16
-}
-
-fn grey(image: DynamicImage) -> Levels {
-    fn eight<const CHANNELS: usize>(values: &[u8]) -> Levels {
-        Levels::Eight(
-            values
-                .as_chunks::<CHANNELS>()
-                .0
-                .iter()
-                .map(|p| luma([p[0], p[1], p[2]]) as u8)
-                .collect(),
-        )
-    }
-    match image {
-        DynamicImage::ImageLuma8(image) => Levels::Eight(image.into_raw()),
-        DynamicImage::ImageLuma16(image) => Levels::Sixteen(image.into_raw()),
-        DynamicImage::ImageLumaA8(_) => Levels::Eight(image.into_luma8().into_raw()),
-        DynamicImage::ImageRgb8(image) => eight::<3>(&image),
-        DynamicImage::ImageRgba8(image) => eight::<4>(&image),
-        _ => {
-            Levels::Sixteen(image.into_rgb16().pixels().map(|pixel| luma(pixel.0) as u16).collect())
-        }
-    }
+    let levels = Levels::Eight(channels::interleaved(bytes, 3)).grey(Channels::Colour);
+    Ok(Raster { width: AR_SIZE.0, height: AR_SIZE.1, levels })
 }

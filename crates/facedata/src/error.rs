@@ -11,6 +11,10 @@ pub enum Error {
         "{path} is not a whole, readable image ({cause}); replace it, or move it out of the data"
     )]
     Image { path: PathBuf, cause: String },
+    #[error("{path} is a kind of image that is not supported ({cause}); convert it to PNG")]
+    Unsupported { path: PathBuf, cause: String },
+    #[error("{path} {shortage}; use a part of it")]
+    Memory { path: PathBuf, shortage: crate::memory::Shortage },
     #[error("{path} is past the limit of {limit} {unit}; use a smaller one")]
     TooLarge { path: PathBuf, limit: u64, unit: &'static str },
     #[error("{path}, line {line}: {problem}")]
@@ -30,6 +34,10 @@ impl Error {
         Self::Image { path: path.into(), cause: cause.to_string() }
     }
 
+    pub(crate) fn unsupported(path: &Path, cause: impl ToString) -> Self {
+        Self::Unsupported { path: path.into(), cause: cause.to_string() }
+    }
+
     pub(crate) fn content(path: &Path, problem: impl Into<String>) -> Self {
         Self::Content { path: path.into(), problem: problem.into() }
     }
@@ -40,7 +48,7 @@ impl Error {
 }
 
 /// The first few `names`, and how many more there are.
-pub(crate) fn some_of<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
+pub fn some_of<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     let mut names = names.into_iter();
     let shown = names.by_ref().take(6).map(|name| name.to_string()).collect::<Vec<_>>().join(", ");
     match names.count() {

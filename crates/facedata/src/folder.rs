@@ -1,21 +1,22 @@
 //! Folders with one sub-folder for each person.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use crate::dataset::{Source, natural_order};
-use crate::decode::{starts_as_image, without_image_extension};
+use crate::decode::{has_unsupported_extension, starts_as_image, without_image_extension};
 use crate::error::some_of;
-use crate::{Dataset, Error, Landmarks, Sample, landmarks, limits};
+use crate::name::{Spellings, tidy};
+use crate::{Dataset, Error, Landmarks, Name, Sample, landmarks, limits};
 
 /// A sub-folder with a file of this name holds halfface's output, and is never read as data.
 pub const OUTPUT_MARKER: &str = ".halfface-output";
 
 /// Folder names that divide data into parts, and are nobody's name.
-const PART_NAMES: [&str; 10] = [
+const PART_NAMES: [&str; 14] = [
     "train",
     "training",
     "test",
@@ -23,10 +24,18 @@ const PART_NAMES: [&str; 10] = [
     "val",
     "valid",
     "validation",
+    "dev",
+    "eval",
     "gallery",
     "probe",
     "probes",
+    "query",
+    "queries",
 ];
+/// What may follow those, as in `train_set`.
+const PART_ENDINGS: [&str; 8] = ["", "set", "data", "dataset", "images", "imgs", "faces", "photos"];
+/// Those of them that are also first names.
+const FIRST_NAMES: [&str; 2] = ["val", "dev"];
 
 /// A file under a folder.
 #[derive(Clone, Debug)]
@@ -57,9 +66,8 @@ impl Entry {
     /// A file that is named as an image counts as one, so that a damaged one is reported. The
     /// same goes for the formats of phones, which would otherwise go missing from the data.
     fn is_image(&self) -> Result<bool, Error> {
-        let end = self.name.rsplit('.').next().unwrap_or_default().to_lowercase();
         Ok(self.has_image_extension()
-            || ["heic", "heif", "avif"].contains(&end.as_str())
+            || has_unsupported_extension(&self.path)
             || starts_as_image(&self.path)?)
     }
 }
@@ -161,7 +169,7 @@ pub fn images_at(
         }
     }
     let sample = |file: &PathBuf| {
-        (String::new(), Sample::new(file.to_string_lossy(), Source::File(file.clone())))
+        (Name::new(""), Sample::new(file.to_string_lossy(), Source::File(file.clone())))
     };
     let mut dataset = Dataset::new("", files.iter().map(sample).collect());
     eyes.into_iter().try_for_each(|eyes| landmarks::apply_eye_file(&mut dataset, eyes))?;
@@ -186,22 +194,68 @@ pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
         images.retain(|(parts, _)| parts.len() > 2);
         images.iter_mut().for_each(|(parts, _)| _ = parts.remove(0));
     }
-    let nested = images.iter().filter(|(parts, _)| parts.len() > 2).map(|(parts, _)| parts[0]);
-    let parts: BTreeSet<&str> =
-        nested.filter(|top| PART_NAMES.contains(&top.to_lowercase().as_str())).collect();
-    if !parts.is_empty() {
-        let problem = format!(
-            "its folders {} look like parts of a split, not people; give the training part as the data \
-             and the other with --probe",
-            some_of(parts)
-        );
-        return Err(Error::content(&listing.root, problem));
-    }
+    refuse_parts(&listing.root, &images)?;
+    refuse_clashes(&listing.root, &images)?;
+    let mut conditions = Spellings::default();
     let named = images.iter().map(|(parts, entry)| {
-        let condition = (parts.len() > 2).then(|| parts[1].to_owned());
-        (parts[0].to_owned(), Sample { condition, ..entry.sample() })
+        let condition = (parts.len() > 2).then(|| conditions.first_of(parts[1]));
+        (Name::new(parts[0]), Sample { condition, ..entry.sample() })
     });
     let mut dataset = Dataset::checked(&listing.root, name, named.collect())?;
     dataset.passed_over = listing.passed_over(&dataset);
     Ok(dataset)
+}
+
+/// An image, with the parts of its path from its person's folder on.
+type Placed<'a> = (Vec<&'a str>, &'a Entry);
+
+fn is_part_name(folder: &str) -> bool {
+    let word: String = folder.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
+    let ends_well = |part| word.strip_prefix(part).is_some_and(|rest| PART_ENDINGS.contains(&rest));
+    PART_NAMES.into_iter().any(ends_well)
+}
+
+/// Refuses folders such as `train` and `test` where people are expected.
+fn refuse_parts(root: &Path, images: &[Placed<'_>]) -> Result<(), Error> {
+    let folders: BTreeSet<&str> = images.iter().map(|(parts, _)| parts[0]).collect();
+    let parts: Vec<&str> = folders.into_iter().filter(|folder| is_part_name(folder)).collect();
+    let holds_people = images.iter().any(|(path, _)| path.len() > 2 && parts.contains(&path[0]));
+    let are_first_names =
+        parts.iter().all(|part| FIRST_NAMES.contains(&part.to_lowercase().as_str()));
+    let remedy = match (holds_people, are_first_names) {
+        (true, _) => "give the training part as the data and the other with --probe",
+        (false, true) => return Ok(()),
+        (false, false) => {
+            "put each person's images in a folder of their own, or give a CSV list with the columns path, subject and role"
+        }
+    };
+    let problem =
+        format!("its folders {} look like parts of a split, not people; {remedy}", some_of(parts));
+    Err(Error::content(root, problem))
+}
+
+/// Refuses folders that look different but spell one name, and files that only bytes outside
+/// UTF-8 tell apart.
+fn refuse_clashes(root: &Path, images: &[Placed<'_>]) -> Result<(), Error> {
+    let mut folders = HashMap::new();
+    for own in images.chunk_by(|a, b| a.0[0] == b.0[0]) {
+        let folder = tidy(own[0].0[0]);
+        if let Some(other) =
+            folders.insert(Name::new(&folder), folder.clone()).filter(|other| *other != folder)
+        {
+            let problem = format!(
+                "the folders `{other}` and `{folder}` spell one number; join them, or rename one"
+            );
+            return Err(Error::content(root, problem));
+        }
+    }
+    let mut garbled = BTreeSet::new();
+    for (_, entry) in images {
+        if entry.name.contains(char::REPLACEMENT_CHARACTER) && !garbled.insert(&entry.name) {
+            let problem =
+                "its name is not UTF-8, and cannot be told from another's; rename it in UTF-8";
+            return Err(Error::content(&entry.path, problem));
+        }
+    }
+    Ok(())
 }

@@ -1,9 +1,8 @@
 //! Landmark columns in lists, and eye files.
 
-use std::collections::HashMap;
 use std::path::Path;
 
-use crate::decode::without_image_extension;
+use crate::endings::rows_of_each;
 use crate::sheet::{Row, Sheet, number};
 use crate::{Dataset, Error, Landmarks, list};
 
@@ -71,39 +70,6 @@ fn coordinates<const N: usize>(
     Ok(Some(values))
 }
 
-/// How a sample is named, without what differs between copies: letter case, the kind of slash
-/// and the image format's extension.
-pub(crate) fn key(name: &str) -> String {
-    without_image_extension(name).0.replace('\\', "/").trim_start_matches("./").to_lowercase()
-}
-
-/// Finds samples by their name in a user's file: the whole path, or a file name that is unique.
-pub(crate) struct Names(HashMap<String, Option<usize>>);
-
-impl Names {
-    pub(crate) fn of(dataset: &Dataset) -> Self {
-        let mut names = HashMap::new();
-        for (index, sample) in dataset.samples.iter().enumerate() {
-            let file =
-                sample.path().and_then(Path::file_name).map(|name| key(&name.to_string_lossy()));
-            for name in endings(&key(&sample.name)).map(str::to_owned).chain(file) {
-                let found = names.entry(name).or_insert(Some(index));
-                *found = found.filter(|&other| other == index);
-            }
-        }
-        Self(names)
-    }
-
-    pub(crate) fn find(&self, name: &str) -> Option<usize> {
-        endings(&key(name)).find_map(|ending| self.0.get(ending).copied()).flatten()
-    }
-}
-
-/// `a/b/c`, `b/c`, `c`
-fn endings(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |rest| Some(rest.split_once('/')?.1))
-}
-
 /// Adds the points of an eye file. Each row has an image's name, then x and y of both eyes,
 /// unless a header names the columns.
 pub(crate) fn apply_eye_file(dataset: &mut Dataset, path: &Path) -> Result<(), Error> {
@@ -124,33 +90,36 @@ pub(crate) fn apply_eye_file(dataset: &mut Dataset, path: &Path) -> Result<(), E
         false => (0, Columns { eyes: Some([1, 2, 3, 4]), nose: None }),
     };
 
-    let (names, mut given) = (Names::of(dataset), HashMap::new());
-    for row in &rows {
-        let Some(index) = row.cell(Some(name_column)).and_then(|name| names.find(name)) else {
-            continue;
-        };
-        if is_header(&rows[0]) && row.cells.len() > rows[0].cells.len() {
+    let named = rows_of_each(&dataset.samples, &sheet, &rows, Some(name_column))?;
+    if let Some(sample) = dataset.samples.first().filter(|_| named.iter().all(Vec::is_empty)) {
+        let problem = format!(
+            "no row names one of the images, such as `{}`; a row gives an image's path or an ending of \
+             it, and one that leads to a file beside this one is about that file alone",
+            sample.name
+        );
+        return Err(Error::content(path, problem));
+    }
+    let most_cells = if is_header(&rows[0]) { rows[0].cells.len() } else { usize::MAX };
+    for (sample, own_rows) in dataset.samples.iter_mut().zip(named) {
+        let Some(first) = own_rows.first() else { continue };
+        if let Some(row) = own_rows.iter().find(|row| row.cells.len() > most_cells) {
             return Err(
                 sheet.error(row, "it has more cells than the header; write decimals with a point")
             );
         }
-        let found = columns.read(&sheet, row)?;
-        if let Some((line, _)) =
-            given.insert(index, (row.line, found)).filter(|earlier| earlier.1 != found)
-        {
-            return Err(sheet.error(
-                row,
-                format!("line {line} gives other points for the same image; remove one"),
-            ));
+        let found = columns.read(&sheet, first)?;
+        for row in &own_rows[1..] {
+            if columns.read(&sheet, row)? != found {
+                let problem = format!(
+                    "line {} gives other points for the same image; remove one",
+                    first.line
+                );
+                return Err(sheet.error(row, problem));
+            }
         }
-        let own = &mut dataset.samples[index].landmarks;
-        *own = Landmarks { eyes: found.eyes.or(own.eyes), nose: found.nose.or(own.nose) };
+        let known = sample.landmarks;
+        sample.landmarks =
+            Landmarks { eyes: found.eyes.or(known.eyes), nose: found.nose.or(known.nose) };
     }
-    match dataset.samples.first().filter(|_| given.is_empty()) {
-        Some(sample) => Err(Error::content(
-            path,
-            format!("no row names one of the images, such as `{}`", sample.name),
-        )),
-        None => Ok(()),
-    }
+    Ok(())
 }

@@ -3,11 +3,12 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use crate::dataset::{Source, tidy};
+use crate::dataset::Source;
 use crate::decode::without_image_extension;
 use crate::landmarks::Columns;
+use crate::name::Spellings;
 use crate::sheet::{Row, Sheet};
-use crate::{Dataset, Error, Sample};
+use crate::{Dataset, Error, Landmarks, Name, Sample};
 
 pub(crate) const PATH: &[&str] = &["path", "filepath", "imagepath", "file", "filename", "image"];
 pub(crate) const SUBJECT: &[&str] =
@@ -23,9 +24,9 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
     let (paths, subjects, roles) = (column(PATH)?, column(SUBJECT)?, column(ROLE)?);
     let (conditions, landmarks) = (column(&["condition"])?, Columns::find(&sheet, &header)?);
 
-    let mut named: Vec<(String, Sample)> = Vec::new();
+    let mut named: Vec<(Name, Sample)> = Vec::new();
     let mut listed: HashMap<PathBuf, (usize, usize)> = HashMap::new();
-    let mut spellings: HashMap<String, String> = HashMap::new();
+    let mut spellings = Spellings::default();
     for row in rows.iter().filter(|row| row.cells != header.cells && !is_comment(row)) {
         if row.cells.len() > header.cells.len() {
             let problem = format!(
@@ -39,7 +40,7 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
                 sheet.error(row, format!("it has no {what}; add one, or remove the line"))
             })
         };
-        let (written, person) = (needed(paths, "path")?, needed(subjects, "subject")?);
+        let (written, person) = (needed(paths, "path")?, Name::new(needed(subjects, "subject")?));
         let file = locate(written);
         if !file.is_file() {
             return Err(sheet.error(
@@ -48,21 +49,24 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
             ));
         }
         let (index, line) = *listed.entry(file.clone()).or_insert((named.len(), row.line));
-        if index == named.len() {
-            let condition = row
-                .cell(conditions)
-                .map(tidy)
-                .map(|cell| spellings.entry(cell.to_lowercase()).or_insert(cell).clone());
+        let condition = row.cell(conditions).map(|cell| spellings.first_of(cell));
+        let points = landmarks.read(&sheet, row)?;
+        if let Some((earlier_person, earlier)) = named.get(index) {
+            let has_other_points = points != Landmarks::default() && points != earlier.landmarks;
+            let has_other_condition = condition.is_some() && condition != earlier.condition;
+            if *earlier_person != person {
+                let problem =
+                    format!("line {line} gives the same image to `{earlier_person}`; remove one");
+                return Err(sheet.error(row, problem));
+            } else if has_other_points || has_other_condition {
+                let problem = format!(
+                    "line {line} gives the same image other points or another condition; make them agree"
+                );
+                return Err(sheet.error(row, problem));
+            }
+        } else {
             let sample = Sample::new(written.replace('\\', "/"), Source::File(file));
-            named.push((
-                person.into(),
-                Sample { condition, landmarks: landmarks.read(&sheet, row)?, ..sample },
-            ));
-        } else if named[index].0 != person {
-            return Err(sheet.error(
-                row,
-                format!("line {line} gives the same image to `{}`; remove one", named[index].0),
-            ));
+            named.push((person, Sample { condition, landmarks: points, ..sample }));
         }
         if roles.is_some() {
             named[index].1.roles.push(role(&sheet, row, needed(roles, "role")?)?);

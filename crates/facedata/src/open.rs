@@ -1,15 +1,22 @@
-//! Telling what a path holds.
+//! The one description of data that flags, plans and programs fill, and opening what it describes.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::folder::Listing;
-use crate::{Database, Dataset, Error, Kind, RangeFormat, folder, landmarks, list, matrix};
+use serde::{Deserialize, Serialize};
 
-/// What the data cannot say for themselves.
-#[derive(Clone, Debug, Default)]
+use crate::folder::Listing;
+use crate::matrix::{self, Container};
+use crate::{Database, Dataset, Error, Kind, RangeFormat, folder, landmarks, list};
+
+/// What the data cannot say for themselves. An option that they have no use for is an error.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Options {
+    /// Other data to recognise, with all of these as the gallery. They share every option but
+    /// `labels`.
+    pub probe: Option<PathBuf>,
     /// An eye file. Without it, `eyes.csv` in the data's folder is used if it is there.
     pub eyes: Option<PathBuf>,
     /// The labels of a matrix's rows.
@@ -20,63 +27,140 @@ pub struct Options {
     pub range: Option<RangeFormat>,
 }
 
-impl Options {
-    pub(crate) fn apply(
-        &self,
-        mut dataset: Dataset,
-        listing: Option<&Listing>,
-    ) -> Result<Dataset, Error> {
-        let own = listing
-            .and_then(|listing| listing.find("eyes.csv"))
-            .filter(|entry| !entry.name.contains('/'));
-        if let Some(eyes) = self.eyes.as_ref().or(own.map(|entry| &entry.path)) {
-            landmarks::apply_eye_file(&mut dataset, eyes)?;
-            dataset.passed_over.retain(|name| own.is_none_or(|entry| entry.name != *name));
+/// Opens a known database's folder, a folder with a sub-folder for each person, a list or a matrix.
+pub fn open(path: &Path, options: &Options) -> Result<Dataset, Error> {
+    options.complete(Part::open(path, options)?)
+}
+
+/// Whether `path` is the file of a matrix, which holds its samples itself.
+pub fn is_matrix(path: &Path) -> bool {
+    first_bytes(path).is_ok_and(|start| Container::of(&start).is_some())
+}
+
+/// What one path holds: the gallery, the probes, or all the data.
+pub(crate) struct Part {
+    dataset: Dataset,
+    is_matrix: bool,
+    /// The file that named a matrix's people.
+    labels_file: Option<PathBuf>,
+    /// A folder's own `eyes.csv`, and its name among the files that were passed over.
+    own_eyes: Option<folder::Entry>,
+}
+
+impl Part {
+    pub(crate) fn of_images(dataset: Dataset, listing: Option<&Listing>) -> Self {
+        let own_eyes = listing.and_then(|listing| listing.find("eyes.csv"));
+        let own_eyes = own_eyes.filter(|entry| !entry.name.contains('/')).cloned();
+        Self { dataset, is_matrix: false, labels_file: None, own_eyes }
+    }
+
+    fn open(path: &Path, options: &Options) -> Result<Self, Error> {
+        let whole = std::path::absolute(path).map_err(Error::io(path))?;
+        if path.metadata().map_err(Error::io(path))?.is_dir() {
+            let listing = Listing::of(path)?;
+            let name = whole.file_name().map_or("data".into(), |name| name.to_string_lossy());
+            let dataset = match Database::recognise(&listing) {
+                Some(database) => database.read_any(&listing, &name)?,
+                None => folder::read(&listing, &name)?,
+            };
+            return Ok(Self::of_images(dataset, Some(&listing)));
         }
-        if let Some(format) = self.range {
-            if dataset.samples.iter().any(|sample| sample.path().is_none()) {
-                return Err(Error::content(
-                    Path::new(&dataset.name),
-                    "range data must be image files, not a matrix",
-                ));
+        let name = whole.file_stem().unwrap_or_default().to_string_lossy();
+        if let Some(container) = Container::of(&first_bytes(path)?) {
+            let matrix::Labelled { dataset, labels_file } =
+                matrix::read(path, container, &name, options)?;
+            return Ok(Self { dataset, is_matrix: true, labels_file, own_eyes: None });
+        }
+        if crate::decode::starts_as_image(path)? {
+            let problem = "it is one image; give a folder of people, a list or a matrix";
+            return Err(Error::content(path, problem));
+        }
+        Ok(Self::of_images(list::read(path, &name)?, None))
+    }
+
+    fn error(&self, problem: &str) -> Error {
+        Error::content(Path::new(&self.dataset.name), problem)
+    }
+
+    /// The data, with the options that apply to the gallery and the probes apart.
+    fn finish(mut self, options: &Options) -> Result<Dataset, Error> {
+        if let Some(format) = options.range {
+            if self.is_matrix {
+                return Err(self.error("range data must be image files, not a matrix"));
             }
-            dataset.kind = Kind::Range(format);
+            self.dataset.kind = Kind::Range(format);
         }
-        Ok(dataset)
+        if let Some(entry) = &self.own_eyes {
+            if options.eyes.is_none() {
+                landmarks::apply_eye_file(&mut self.dataset, &entry.path)?;
+            }
+            self.dataset.passed_over.retain(|name| *name != entry.name);
+        }
+        Ok(self.dataset)
     }
 }
 
-/// Opens a known database's folder, a folder with a sub-folder for each person, a list or a matrix.
-pub fn open(path: &Path, options: &Options) -> Result<Dataset, Error> {
-    let whole = std::path::absolute(path).map_err(Error::io(path))?;
-    if path.metadata().map_err(Error::io(path))?.is_dir() {
-        let listing = Listing::of(path)?;
-        let name = whole.file_name().map_or("data".into(), |name| name.to_string_lossy());
-        let dataset = match Database::recognise(&listing) {
-            Some(database) => database.read_any(&listing, &name)?,
-            None => folder::read(&listing, &name)?,
-        };
-        return options.apply(dataset, Some(&listing));
+impl Options {
+    /// Applies these options to data that were generated, and so opened without them.
+    pub fn apply(&self, dataset: Dataset) -> Result<Dataset, Error> {
+        if self.range.is_some() && dataset.samples.iter().any(|sample| sample.path().is_none()) {
+            return Err(Error::content(
+                Path::new(&dataset.name),
+                "only image files can be read as range images",
+            ));
+        }
+        self.complete(Part::of_images(dataset, None))
     }
-    let name = whole.file_stem().unwrap_or_default().to_string_lossy();
+
+    pub(crate) fn complete(&self, first: Part) -> Result<Dataset, Error> {
+        let for_probes = Self { labels: None, ..self.clone() };
+        let probes = self.probe.as_ref().map(|path| Part::open(path, &for_probes)).transpose()?;
+        self.check_use(&first, probes.as_ref())?;
+        let mut dataset = first.finish(self)?;
+        if let Some(probes) = probes {
+            dataset = dataset.with_probes(probes.finish(self)?)?;
+        }
+        // Gallery and probes are matched together, so that no row serves one image of each.
+        if let Some(eyes) = &self.eyes {
+            landmarks::apply_eye_file(&mut dataset, eyes)?;
+            dataset.eye_file = Some(eyes.clone());
+        }
+        Ok(dataset)
+    }
+
+    fn check_use(&self, first: &Part, probes: Option<&Part>) -> Result<(), Error> {
+        if self.labels.is_some() && !first.is_matrix {
+            return Err(
+                first.error("only a matrix takes a file of labels, and this is none; leave it out")
+            );
+        }
+        if self.shape.is_some()
+            && !first.is_matrix
+            && !probes.is_some_and(|probes| probes.is_matrix)
+        {
+            return Err(first.error(
+                "only a matrix takes a shape, and this is none; images are resized by `size`",
+            ));
+        }
+        let labels_file = |part: &Part| part.labels_file.as_ref()?.canonicalize().ok();
+        match probes.filter(|probes| {
+            labels_file(probes).is_some() && labels_file(probes) == labels_file(first)
+        }) {
+            Some(probes) => {
+                let name = &probes.dataset.name;
+                Err(probes.error(&format!(
+                    "it would get the gallery's labels; put its own in {name}.labels.txt beside it"
+                )))
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+pub(crate) fn first_bytes(path: &Path) -> Result<Vec<u8>, Error> {
     let mut start = Vec::new();
     File::open(path)
         .and_then(|file| file.take(8).read_to_end(&mut start))
         .map_err(Error::io(path))?;
-    let dataset = if start.starts_with(matrix::NPY_MAGIC) {
-        matrix::read_npy(path, &name, options)?
-    } else if start.starts_with(matrix::MATLAB_MAGIC) {
-        matrix::read_matlab(path, &name, options)?
-    } else if start.starts_with(b"PK\x03\x04") {
-        let problem = "it is an archive or a workbook; unpack it, or save the sheet as CSV or the array as .npy";
-        return Err(Error::content(path, problem));
-    } else if crate::decode::starts_as_image(path)? {
-        return Err(Error::content(
-            path,
-            "it is one image; give a folder of people, a list or a matrix",
-        ));
-    } else {
-        list::read(path, &name)?
-    };
-    options.apply(dataset, None)
+    Ok(start)
 }

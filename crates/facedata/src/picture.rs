@@ -7,7 +7,11 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Error;
-use crate::decode::{Levels, decode};
+use crate::decode::{Levels, Raster, decode};
+
+/// Floats in a file that all lie in this range run from 0 for black to 1 for white, with room for
+/// ringing and highlights. On the scale of 0 to 255 they would be a black picture.
+pub(crate) const UNIT_SCALE: std::ops::RangeInclusive<f32> = -0.1..=8.0;
 
 /// A single-channel image of `f32`.
 pub type FloatImage = ImageBuffer<Luma<f32>, Vec<f32>>;
@@ -47,9 +51,9 @@ impl Default for RangeFormat {
 
 impl Picture {
     /// Reads a photograph, whatever its file is called. It comes upright by its EXIF orientation,
-    /// and grey by Rec. 601.
+    /// grey by Rec. 601, and black where it is transparent.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let (width, height, levels) = decode(path, false)?;
+        let Raster { width, height, levels } = decode(path, false)?;
         let picture = match levels {
             Levels::Eight(levels) => GrayImage::from_raw(width, height, levels).map(Self::Bytes),
             Levels::Sixteen(levels) => Self::from_values(
@@ -57,6 +61,9 @@ impl Picture {
                 height,
                 levels.iter().map(|&v| f32::from(v) / 257.0).collect(),
             ),
+            Levels::Float(levels) if levels.iter().all(|level| UNIT_SCALE.contains(level)) => {
+                FloatImage::from_raw(width, height, levels).map(|image| Self::scaled(image, 255.0))
+            }
             Levels::Float(levels) if levels.iter().all(|level| level.abs() < 1e9) => {
                 Self::from_values(width, height, levels)
             }
@@ -72,18 +79,14 @@ impl Picture {
 
     /// Reads a range image, with every bit of its levels.
     pub fn open_range(path: &Path, format: &RangeFormat) -> Result<Self, Error> {
-        let (width, height, levels) = decode(path, true)?;
+        let Raster { width, height, levels } = decode(path, true)?;
         let unit = if matches!(levels, Levels::Float(_)) { 1.0 } else { RangeFormat::TEXAS_MM };
         let unit = format.level_mm.unwrap_or(unit);
         let depth = |level: f32| match level != format.no_data && level.abs() < 1e9 {
             true => level * unit,
             false => f32::NAN,
         };
-        let depths = match levels {
-            Levels::Eight(levels) => levels.iter().map(|&level| depth(level.into())).collect(),
-            Levels::Sixteen(levels) => levels.iter().map(|&level| depth(level.into())).collect(),
-            Levels::Float(levels) => levels.into_iter().map(depth).collect(),
-        };
+        let depths = levels.into_floats().into_iter().map(depth).collect();
         let image = FloatImage::from_raw(width, height, depths);
         image.map(Self::Floats).ok_or_else(|| Error::image(path, "it has too few pixels"))
     }
@@ -94,6 +97,32 @@ impl Picture {
             true => GrayImage::from_raw(width, height, values.iter().map(|&v| v as u8).collect())
                 .map(Self::Bytes),
             false => FloatImage::from_raw(width, height, values).map(Self::Floats),
+        }
+    }
+
+    /// `image` times `factor`. Levels that were bytes before somebody divided them are bytes again.
+    pub(crate) fn scaled(mut image: FloatImage, factor: f32) -> Self {
+        image.iter_mut().for_each(|level| *level *= factor);
+        let byte = |level: f32| (level + 0.5) as u8;
+        if image.iter().any(|&level| (level - f32::from(byte(level))).abs() > 1e-4) {
+            return Self::Floats(image);
+        }
+        Self::Bytes(GrayImage::from_fn(image.width(), image.height(), |x, y| {
+            Luma([byte(image[(x, y)][0])])
+        }))
+    }
+
+    /// The least and the greatest of the values that are present.
+    pub fn extremes(&self) -> (f32, f32) {
+        match self {
+            Self::Bytes(image) => {
+                let (least, most) =
+                    image.iter().fold((u8::MAX, 0), |(a, b), &v| (a.min(v), b.max(v)));
+                (least.into(), most.into())
+            }
+            Self::Floats(image) => {
+                image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)))
+            }
         }
     }
 

@@ -46,7 +46,7 @@ impl FromStr for Protocol {
         };
         let names = |list: &str| match list
             .split('+')
-            .map(|name| name.trim().to_lowercase())
+            .map(|name| crate::name::tidy(name).to_lowercase())
             .collect::<Vec<_>>()
         {
             names if names.iter().any(String::is_empty) => {

@@ -1,6 +1,6 @@
 //! Applying a protocol to a data set.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -68,27 +68,31 @@ impl Design {
     /// What results call this design on `dataset`.
     pub fn name(&self, dataset: &Dataset) -> String {
         let name = match &self.protocol {
-            Protocol::Roles(_) => dataset.roles_name.into(),
+            Protocol::Roles(None) => dataset.roles_name.into(),
+            chosen @ Protocol::Roles(_) => {
+                chosen.to_string().replacen("roles", dataset.roles_name, 1)
+            }
             Protocol::Saved(_) => "saved".into(),
             protocol => protocol.to_string(),
         };
         if self.strangers > 0 { format!("{name} strangers:{}", self.strangers) } else { name }
     }
 
-    /// The splits. With each sample's [`Picture::fingerprint`](crate::Picture::fingerprint),
-    /// random, k-fold and leave-one-out splits keep identical images on one side.
-    pub fn splits(
-        &self,
-        dataset: &Dataset,
-        fingerprints: Option<&[u64]>,
-    ) -> Result<Vec<Split>, Error> {
+    /// Whether the seed has any say in the splits.
+    pub fn is_random(&self) -> bool {
+        matches!(self.protocol, Protocol::Random(_) | Protocol::KFold(_)) || self.strangers > 0
+    }
+
+    /// The splits. Given a number for each sample that its copies share, such as its entry of
+    /// [`originals`](crate::originals), random, k-fold and leave-one-out splits keep copies on one side.
+    pub fn splits(&self, dataset: &Dataset, pictures: Option<&[u64]>) -> Result<Vec<Split>, Error> {
         let count = dataset.samples.len();
         let protocol = self.resolve(dataset)?;
         self.check(dataset, protocol)?;
         let mut first_copies = HashMap::new();
         let originals: Vec<usize> = (0..count)
             .map(|at| {
-                fingerprints
+                pictures
                     .and_then(|all| all.get(at))
                     .map_or(at, |print| *first_copies.entry(print).or_insert(at))
             })
@@ -115,9 +119,12 @@ impl Design {
             }
             splits.retain(|split| !split.probes.is_empty());
             if splits.is_empty() {
-                let most = dataset.by_person().iter().map(Vec::len).max().unwrap_or(0);
+                let distinct = |own: &Vec<usize>| {
+                    own.iter().map(|&at| originals[at]).collect::<HashSet<_>>().len()
+                };
+                let most = dataset.by_person().iter().map(distinct).max().unwrap_or(0);
                 return Err(self.error(format!(
-                    "it leaves no probe; the most images that anyone has is {most}"
+                    "it leaves no probe; the most images that anyone has is {most}, not counting copies and near copies"
                 )));
             }
             all.append(&mut splits);
@@ -139,8 +146,6 @@ impl Design {
 
     fn check(&self, dataset: &Dataset, protocol: &Protocol) -> Result<(), Error> {
         let (count, people) = (dataset.samples.len(), dataset.people().len());
-        let is_random =
-            matches!(protocol, Protocol::Random(_) | Protocol::KFold(_)) || self.strangers > 0;
         let folds = match *protocol {
             Protocol::KFold(folds) => folds,
             Protocol::LeaveOneOut => count,
@@ -151,8 +156,13 @@ impl Design {
         } else if matches!(protocol, Protocol::Saved(_)) && (self.repeats > 1 || self.strangers > 0)
         {
             "saved splits already hold their repeats and strangers".into()
-        } else if self.repeats > 1 && !is_random {
+        } else if self.repeats > 1 && !self.is_random() {
             "every repeat would be the same; use random:K or kfold:K".into()
+        } else if self.by_condition
+            && dataset.samples.iter().all(|sample| sample.condition.is_none())
+        {
+            "it is to be scored by condition, but no image has one; give each person a sub-folder for each \
+             condition, or the list a condition column".into()
         } else if self.strangers >= people {
             format!("{} strangers leave none of the {people} people in the gallery", self.strangers)
         } else if folds > count {

@@ -95,7 +95,7 @@ impl Synthetic {
                 sample.light_angle = Some(azimuth.abs());
                 sample.landmarks.eyes = self.layout(person, shot).2.eyes;
             }
-            (name, sample)
+            (name.into(), sample)
         });
         let mut dataset = Dataset::new(name, named.collect());
         (dataset.kind, dataset.synthetic) = (kind, true);

@@ -27,6 +27,12 @@ pub enum Error {
     Setting { key: &'static str, value: String, remedy: String },
     #[error("{what} would be {needed}, past the limit of {limit}; {remedy}")]
     Limit { what: &'static str, needed: u64, limit: u64, remedy: &'static str },
+    #[error("{what} {shortage}; {remedy}")]
+    Memory { what: &'static str, shortage: facedata::memory::Shortage, remedy: &'static str },
+    #[error(
+        "its values run from {least} to {most}, but {step} needs brightness, which is never negative; save them from 0 to 255"
+    )]
+    NegativeLevels { least: f32, most: f32, step: String },
     #[error("the stages were combined wrongly: {0}")]
     Stages(&'static str),
     #[error("cannot use {path}: {cause}")]
@@ -39,6 +45,8 @@ pub enum Error {
     LaterFormat { path: PathBuf, found: u64 },
     #[error("{0} exists already; choose another name, or pass --force to replace it")]
     Exists(PathBuf),
+    #[error("{0} exists and is no model, so not even --force replaces it; choose another name")]
+    NotAModel(PathBuf),
     #[error("an SVM {0}; train again, or use a nearest-neighbour method")]
     SvmCannot(&'static str),
     #[error("nobody called `{0}` is in the gallery; `halfface inspect` lists its people")]

@@ -7,13 +7,13 @@ mod format;
 mod screen;
 
 use classify::Gallery;
-use facedata::{Dataset, Kind, Landmarks, Picture};
+use facedata::{Dataset, Kind, Landmarks, Name, Picture};
 use subspace::Rows;
 
 use self::calibration::Calibration;
 pub use self::calibration::{Rates, Thresholds};
 use self::screen::Screen;
-use crate::stages::{Codes, Encoder, Products, Source, Table, Training};
+use crate::stages::{Codes, Encoder, Footprint, Products, Source, Table, Training, Workload};
 use crate::{Error, Face, Method, Recipe};
 
 /// A recogniser that can be stored, and whose gallery can change.
@@ -38,7 +38,7 @@ pub struct Model {
 
 #[derive(Clone, Debug, serde::Serialize, serde::Deserialize)]
 struct Person {
-    name: String,
+    name: Name,
     /// Whether the projection was fitted on this person.
     trained: bool,
 }
@@ -80,9 +80,26 @@ impl Model {
         rates.check()?;
         let recipe = &Recipe::from_settings(&recipe.settings(), dataset.kind)?;
         let (dataset, training, gallery) = dataset.without_probes()?;
+        let dataset = dataset.in_grey_levels()?;
         let training = if recipe.fitting.method == Method::Svm { &gallery } else { &training };
         let person_of = |sample: usize| dataset.samples()[sample].person;
         let preparations = [recipe.preparation, Screen::preparation(recipe, dataset.kind)];
+        let workload = Workload {
+            stored: true,
+            splits_at_once: 1,
+            ..Workload::of(&dataset, training, &gallery, 0)
+        };
+        recipe.fitting.check_counts(
+            training.len() * (1 + usize::from(recipe.preparation.mirror)),
+            workload.people,
+        )?;
+        let mut footprint = Footprint::of_tables(&dataset, &preparations)?;
+        footprint.allow_for(&[*recipe], &workload)?;
+        footprint.allow_for(
+            &[*recipe],
+            &Workload { stored: false, splits_at_once: rayon::current_num_threads(), ..workload },
+        )?;
+        footprint.check()?;
         let (tables, _) = Table::prepare(&dataset, &preparations, &|| ())?;
         let table = &tables[0];
 
@@ -310,14 +327,13 @@ impl Model {
         threshold: Option<f32>,
     ) -> Match {
         let accepted = probe.is_face && threshold.is_some_and(|threshold| distance < threshold);
-        Match { subject: self.people[person].name.clone(), distance, accepted }
+        Match { subject: self.people[person].name.to_string(), distance, accepted }
     }
 
     fn find(&self, subject: &str) -> Result<usize, Error> {
-        let named = |name: &str| self.people.iter().position(|person| person.name == name);
-        named(subject)
-            .or_else(|| named(subject.trim()))
-            .ok_or_else(|| Error::UnknownSubject(subject.into()))
+        let name = Name::new(subject);
+        let found = self.people.iter().position(|person| person.name == name);
+        found.ok_or_else(|| Error::UnknownSubject(subject.into()))
     }
 
     fn is_svm(&self) -> bool {

@@ -7,9 +7,12 @@
 //!    work that methods with the same [`Start`] share.
 //! 4. [`Training::fit`] fits one method, and [`Training::encode`] gives the codes of a [`Block`].
 //! 5. [`Matcher`] turns codes into distances.
+//!
+//! A [`Footprint`] tells beforehand whether all that fits the limits and the memory.
 
 mod align;
 mod fit;
+mod footprint;
 mod matcher;
 mod products;
 mod table;
@@ -18,6 +21,7 @@ pub(crate) use align::Source;
 pub use align::locate;
 pub(crate) use fit::Encoder;
 pub use fit::{Decomposed, Fitted, Start, Training};
+pub use footprint::{Footprint, Workload};
 pub use matcher::{Codes, Matcher};
 pub use products::{Block, Products};
 pub use table::{Table, View};

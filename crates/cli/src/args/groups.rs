@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
-use experiment::{Extras, Grid};
+use experiment::{Extras, Grid, Input};
 use recognizer::SETTINGS;
-use recognizer::facedata::{self, Dataset, Design, Options, Protocol, RangeFormat};
+use recognizer::facedata::{Design, Options, Protocol, RangeFormat};
 
 #[derive(Args)]
 pub struct Databases {
@@ -87,25 +87,16 @@ impl Comparison {
             .collect()
     }
 
-    pub fn inputs(&self) -> Vec<&std::path::Path> {
-        [Some(self.data.data.as_path()), self.probe.as_deref()].into_iter().flatten().collect()
-    }
-
-    pub fn open(&self) -> Result<Dataset, facedata::Error> {
-        let dataset = self.data.open(&self.recipe)?;
-        match &self.probe {
-            Some(probe) => dataset.with_probes(facedata::open(
-                probe,
-                &Options { labels: None, ..self.data.options(&self.recipe) },
-            )?),
-            None => Ok(dataset),
-        }
+    pub fn input(&self) -> Input {
+        let mut input = self.data.input(&self.recipe);
+        input.options.probe.clone_from(&self.probe);
+        input
     }
 }
 
 #[derive(Args)]
 pub struct Data {
-    /// A folder with a sub-folder for each person, a known database, a CSV list, or a .npy or .mat matrix
+    /// A folder with a sub-folder for each person, a known database, a CSV list, or a .npy, .npz or .mat matrix
     pub data: PathBuf,
     #[command(flatten)]
     eyes: Eyes,
@@ -120,19 +111,15 @@ pub struct Data {
 }
 
 impl Data {
-    /// Centring by the nose says that the images are range images.
-    fn options(&self, recipe: &RecipeFlags) -> Options {
-        let range = self.range.format().or(recipe.by_nose.then(RangeFormat::default));
-        Options {
+    pub fn input(&self, recipe: &RecipeFlags) -> Input {
+        let options = Options {
+            probe: None,
             eyes: self.eyes.eyes.clone(),
             labels: self.labels.clone(),
             shape: self.shape,
-            range,
-        }
-    }
-
-    pub fn open(&self, recipe: &RecipeFlags) -> Result<Dataset, facedata::Error> {
-        facedata::open(&self.data, &self.options(recipe))
+            range: self.range.format(),
+        };
+        Input { path: self.data.clone(), options: recipe.grid.imply(options) }
     }
 }
 
@@ -185,7 +172,6 @@ pub struct Person {
 #[derive(Default)]
 pub struct RecipeFlags {
     pub grid: Grid,
-    by_nose: bool,
 }
 
 impl Args for RecipeFlags {
@@ -222,7 +208,6 @@ impl FromArgMatches for RecipeFlags {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         let values = |key| matches.get_many::<String>(key).into_iter().flatten();
-        self.by_nose = values("center").any(|center| center.to_lowercase().starts_with("nose"));
         let mut given = SETTINGS.iter().filter(|setting| matches.contains_id(setting.key));
         let done = given.try_for_each(|setting| self.grid.set(setting.key, values(setting.key)));
         let done = done.and_then(|()| values("tune").try_for_each(|key| self.grid.tune(key)));

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use experiment::{Job, Output, Results};
+use experiment::{Contents, Input, Job, Output, Results};
 
 use crate::args::{Comparison, Format};
 use crate::terminal::{Bar, note, print_results};
@@ -11,12 +11,12 @@ use crate::terminal::{Bar, note, print_results};
 /// Claims the output folder first, so that no long run ends on a folder that cannot be written.
 pub fn present(
     out: Option<&Path>,
-    inputs: &[&Path],
+    contents: Contents,
+    inputs: &[Input],
     format: Format,
     compute: impl FnOnce() -> Result<Results>,
 ) -> Result<()> {
-    let mut output = out.map(Output::open).transpose()?;
-    output.iter_mut().for_each(|output| inputs.iter().for_each(|input| output.spare(input)));
+    let output = out.map(|out| Output::open(out, contents, inputs)).transpose()?;
     let results = compute()?;
     print_results(&results, format)?;
     let is_empty = results.runs.is_empty() && results.studies.is_empty();
@@ -37,22 +37,36 @@ pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
     let job = Job::new(
         "evaluate",
-        comparison.open()?,
+        comparison.input().open()?,
         comparison.designs(),
         std::slice::from_ref(&comparison.recipe.grid),
     )?;
-    present(comparison.out.as_deref(), &comparison.inputs(), format, || {
-        Ok(Results::of(job.run(&extras, &Bar::new(false))?))
-    })
+    present(
+        comparison.out.as_deref(),
+        Contents::report(extras.is_biometric()),
+        &[comparison.input()],
+        format,
+        || Ok(Results::of(job.run(&extras, &Bar::new(false))?)),
+    )
 }
 
 pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
-    let (dataset, extras) = (comparison.open()?, comparison.keep.extras(comparison.out.is_some())?);
-    present(comparison.out.as_deref(), &comparison.inputs(), format, || {
-        let (bar, designs) = (Bar::new(false), comparison.designs());
-        let studies = designs.iter().map(|design| {
-            experiment::study(&dataset, design, &comparison.recipe.grid, &extras, &bar)
-        });
-        Ok(Results { studies: studies.collect::<Result<_, _>>()?, ..Results::of(Vec::new()) })
-    })
+    let extras = comparison.keep.extras(comparison.out.is_some())?;
+    if extras.scores || extras.features {
+        bail!("study has nothing to --export; use evaluate with the recipes that you want");
+    }
+    let dataset = comparison.input().open()?;
+    present(
+        comparison.out.as_deref(),
+        Contents::report(extras.is_biometric()),
+        &[comparison.input()],
+        format,
+        || {
+            let (bar, designs) = (Bar::new(false), comparison.designs());
+            let studies = designs.iter().map(|design| {
+                experiment::study(&dataset, design, &comparison.recipe.grid, &extras, &bar)
+            });
+            Ok(Results { studies: studies.collect::<Result<_, _>>()?, ..Results::of(Vec::new()) })
+        },
+    )
 }

@@ -9,7 +9,7 @@ use recognizer::facedata::{self, Kind, Landmarks};
 use recognizer::{Error, Match, Model, Probe, Rates};
 
 use crate::args::{Data, Eyes, Format, Person, Range, RecipeFlags};
-use crate::terminal::{Bar, note, print_sheet};
+use crate::terminal::{Bar, note, print_sheet, remark};
 
 /// Images that are held in memory at a time.
 const BATCH: usize = 1024;
@@ -56,26 +56,23 @@ pub fn train(
     force: bool,
 ) -> Result<()> {
     Model::check_target(out, force)?;
-    let dataset = data.open(recipe)?;
-    let model = Model::train(
-        &dataset,
-        &experiment::choose_recipe(&dataset, &recipe.grid, &Bar::new(false))?,
-        rates,
-    )?;
+    let dataset = data.input(recipe).open()?;
+    let (chosen, notes) = experiment::choose_recipe(&dataset, &recipe.grid, &Bar::new(false))?;
+    let model = Model::train(&dataset, &chosen, rates)?;
     model.save(out, force)?;
-    dataset
-        .remarks()
-        .iter()
-        .chain(&model.remarks())
-        .for_each(|remark| note(&format!("note: {remark}")));
+    remark([notes, model.remarks()].concat());
     note(&format!("wrote {} with {} people", out.display(), model.people().len()));
     Ok(())
 }
 
 pub fn load(path: &Path) -> Result<Model> {
     let model = Model::load(path)?;
-    model.remarks().iter().for_each(|remark| note(&format!("note: {remark}")));
+    remark(model.remarks());
     Ok(model)
+}
+
+fn remark_on_eyes(model: &Model, eyes: &Eyes) {
+    remark(eyes.eyes.as_ref().and_then(|_| experiment::unused_eyes(&[*model.recipe()])));
 }
 
 fn probes(model: &Model, images: &[Image]) -> Vec<Result<Probe, Error>> {
@@ -85,6 +82,7 @@ fn probes(model: &Model, images: &[Image]) -> Vec<Result<Probe, Error>> {
 pub fn enroll(person: &Person, paths: &[PathBuf], eyes: &Eyes) -> Result<()> {
     let images = facedata::images_at(paths, eyes.eyes.as_deref())?;
     Model::update(&person.model, |model| {
+        remark_on_eyes(model, eyes);
         let named =
             probes(model, &images).into_iter().map(|probe| Ok((person.subject.as_str(), probe?)));
         model.enroll(&named.collect::<Result<Vec<_>, Error>>()?).map_err(|error| match error {
@@ -104,6 +102,7 @@ pub fn identify(
     format: Format,
 ) -> Result<()> {
     let (model, images) = (load(model)?, facedata::images_at(paths, eyes.eyes.as_deref())?);
+    remark_on_eyes(&model, eyes);
     let for_people = format == Format::Table;
     let mut sheet = Sheet::new(
         "",
@@ -153,6 +152,7 @@ pub fn identify(
 
 pub fn verify(person: &Person, path: PathBuf, eyes: &Eyes, format: Format) -> Result<bool> {
     let model = load(&person.model)?;
+    remark_on_eyes(&model, eyes);
     let [(path, landmarks)] = &facedata::images_at(&[path], eyes.eyes.as_deref())?[..] else {
         bail!("verify takes one image")
     };

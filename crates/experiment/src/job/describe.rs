@@ -3,34 +3,65 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use facedata::{Dataset, Split};
+use recognizer::{Center, Recipe};
+use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{DataSummary, SampleSummary};
+use super::{Prepared, place_of};
+use crate::{DataSummary, Run, SampleSummary};
 
 pub(super) fn people_in(dataset: &Dataset, samples: &[usize]) -> BTreeSet<usize> {
     samples.iter().map(|&sample| dataset.samples()[sample].person).collect()
 }
 
 /// Notes on probes that are no fair test: copies of images that the method saw, and strangers.
-pub(super) fn overlap(dataset: &Dataset, splits: &[Split], fingerprints: &[u64]) -> Vec<String> {
-    let (mut copies, mut strangers) = (BTreeSet::new(), BTreeSet::new());
+pub(super) fn overlap(dataset: &Dataset, splits: &[Split], prepared: &Prepared) -> Vec<String> {
+    let [mut identical, mut near_copies, mut strangers] = [const { BTreeSet::new() }; 3];
     for split in splits {
-        let seen: HashSet<u64> =
-            split.train.iter().chain(&split.gallery).map(|&sample| fingerprints[sample]).collect();
+        let seen = |numbers: &[u64]| -> HashSet<u64> {
+            split.train.iter().chain(&split.gallery).map(|&sample| numbers[sample]).collect()
+        };
+        let (seen_images, seen_pictures) =
+            (seen(&prepared.fingerprints), seen(&prepared.originals));
         let known = people_in(dataset, &split.gallery);
         for &probe in split.probes.iter().flat_map(|set| &set.samples) {
-            copies.extend(seen.contains(&fingerprints[probe]).then_some(probe));
+            if seen_images.contains(&prepared.fingerprints[probe]) {
+                identical.insert(probe);
+            } else if seen_pictures.contains(&prepared.originals[probe]) {
+                near_copies.insert(probe);
+            }
             strangers.extend((!known.contains(&dataset.samples()[probe].person)).then_some(probe));
         }
     }
-    let note = |probes: BTreeSet<usize>, what: &str| {
+    let note = |(probes, what): (BTreeSet<usize>, &str)| {
         let example = &dataset.samples()[*probes.first()?].name;
         Some(format!("Probes that {what}: {} (such as {example}).", probes.len()))
     };
-    let copies = note(copies, "are identical to a training or gallery image");
-    copies
-        .into_iter()
-        .chain(note(strangers, "show somebody outside the gallery, and so count in no rank"))
-        .collect()
+    let kinds = [
+        (identical, "are identical to a training or gallery image"),
+        (near_copies, "are near copies of a training or gallery image"),
+        (strangers, "show somebody outside the gallery, and so count in no rank"),
+    ];
+    kinds.into_iter().filter_map(note).collect()
+}
+
+/// Notes on what was given but changes nothing: the settings `unused`, and an eye file.
+pub(crate) fn without_effect<'a>(
+    unused: impl IntoIterator<Item = &'a str>,
+    dataset: &Dataset,
+    recipes: &[Recipe],
+) -> Vec<String> {
+    let note = |key| format!("No recipe here uses the setting {key}, so it had no effect.");
+    let eyes = dataset.eye_file.as_ref().and_then(|_| unused_eyes(recipes));
+    unused.into_iter().map(note).chain(eyes).collect()
+}
+
+/// The note for an eye file that was given, if none of `recipes` is centred by landmarks.
+pub fn unused_eyes(recipes: &[Recipe]) -> Option<String> {
+    let by_landmarks = |recipe: &Recipe| {
+        matches!(recipe.preparation.center, Center::Eyes | Center::Nose | Center::NoseUpright)
+    };
+    let note = "No recipe here is centred by the eyes, so the file of eyes had no effect; `--center eyes` uses it.";
+    (!recipes.iter().any(by_landmarks)).then(|| note.into())
 }
 
 pub(super) fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary {
@@ -55,7 +86,33 @@ pub(super) fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary 
         synthetic: dataset.synthetic,
         fingerprint: format!("{:016x}", hash.digest()),
         not_comparable: dataset.not_comparable.clone(),
-        people: dataset.people().to_vec(),
+        people: dataset.people().iter().map(ToString::to_string).collect(),
         samples: samples.collect(),
     }
+}
+
+/// Numbers the runs that share a name but not their data, or not their splits.
+pub(crate) fn name_apart(runs: &mut [Run]) {
+    let mut fingerprints: HashMap<String, Vec<String>> = HashMap::new();
+    for run in &mut *runs {
+        let place = place_of(
+            fingerprints.entry(run.data.name.clone()).or_default(),
+            run.data.fingerprint.clone(),
+        );
+        run.data.name = numbered(&run.data.name, place);
+    }
+    let mut seen: HashMap<(String, String), Vec<_>> = HashMap::new();
+    for run in runs {
+        let splits =
+            run.files.iter().find(|file| file.0 == "splits.json").map(|file| xxh3_64(&file.1));
+        let place = place_of(
+            seen.entry((run.data.name.clone(), run.protocol.clone())).or_default(),
+            splits,
+        );
+        run.protocol = numbered(&run.protocol, place);
+    }
+}
+
+fn numbered(name: &str, earlier: usize) -> String {
+    if earlier == 0 { name.into() } else { format!("{name} ({})", earlier + 1) }
 }

@@ -74,7 +74,7 @@ impl Plan {
                     "no data are named; add path = \"FOLDER\" or database = \"orl\"",
                 );
             }
-            if block.probe.is_some() && !block.protocols.is_empty() {
+            if block.options.probe.is_some() && !block.protocols.is_empty() {
                 return fail(block.line, "give either probe or split, not both");
             }
         }
@@ -129,7 +129,17 @@ impl Text<'_> {
                 .map_err(|problem| self.error(at, problem))?;
             block.lines.insert(key, self.line(at));
         }
-        Ok(block)
+        let is_own = |key: &&str| {
+            block.lines.get(*key).is_some_and(|line| Some(line) != start.lines.get(*key))
+        };
+        let denies_range =
+            table.get("range").is_some_and(|value| value.get_ref().as_bool() == Some(false));
+        match ["pixel-mm", "depth-mm", "no-data"].into_iter().find(is_own).filter(|_| denies_range)
+        {
+            Some(key) => Err(self
+                .error(at, format!("{key} is for range images, but range is false; remove one"))),
+            None => Ok(block),
+        }
     }
 
     /// One block for each table in `value`.
@@ -183,7 +193,7 @@ impl Block {
             lines: HashMap::new(),
             grid: Grid::default(),
             source: None,
-            probe: None,
+
             options: Options::default(),
             protocols: Vec::new(),
             design: Design::new(Protocol::Roles(None)),
@@ -239,7 +249,7 @@ impl Block {
                 let known = "yale, orl, yaleb, ar, feret, texas, synthetic or synthetic-range, or give a path";
                 self.source = Some(Source::Database(parsed(key, &text.to_lowercase(), known)?));
             }
-            "probe" => self.probe = Some(beside(folder, text)),
+            "probe" => self.options.probe = Some(beside(folder, text)),
             "eyes" => self.options.eyes = Some(beside(folder, text)),
             "labels" => self.options.labels = Some(beside(folder, text)),
             "shape" => self.options.shape = Some(recognizer::parse_size(text)?),

@@ -128,7 +128,7 @@ fn page(results: &Results, report: &Report<'_>, sections: Vec<Value>) -> Result<
     let context = json!({
         "title": if results.reproduction { "Reproduction of both papers" } else { "Face recognition results" },
         "version": visible(&results.version),
-        "has_faces": results.all_runs().any(|run| !run.strips.is_empty()),
+        "has_faces": results.has_faces(),
         "sections": std::iter::once(overview).chain(sections).collect::<Value>(),
     });
     // The name's ending turns escaping on.

@@ -28,6 +28,7 @@ pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool)
         let joined = |list: fn(&Answers) -> &Vec<u32>| {
             outcomes.iter().flat_map(|outcome| list(&outcome.answers)).copied().collect()
         };
+        let has_curves = outcomes.iter().all(|outcome| outcome.has_curves);
         let cell = Cell {
             recipe,
             repeat: folds[0].0.repeat,
@@ -43,10 +44,10 @@ pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool)
                 rank_by_image: joined(|answers| &answers.rank_by_image),
                 rank_by_person: joined(|answers| &answers.rank_by_person),
             },
-            verification: verification(run, &outcomes),
-            open_set: open_set(&outcomes),
+            verification: has_curves.then(|| verification(run, &outcomes)).flatten(),
+            open_set: has_curves.then(|| open_set(&outcomes)).flatten(),
         };
-        if export_scores && cell.verification.is_some() {
+        if export_scores {
             exports::add_scores(run, &cell, &outcomes);
         }
         run.cells.push(cell);
@@ -80,10 +81,9 @@ fn verification(run: &Run, outcomes: &[&Outcome]) -> Option<Curve> {
 }
 
 fn open_set(outcomes: &[&Outcome]) -> Option<Curve> {
-    let measured =
-        outcomes.iter().filter(|outcome| !matches!(outcome.impostors, Impostors::NotMeasured));
-    let probes =
-        measured.flat_map(|outcome| outcome.answers.rank_by_person.iter().zip(&outcome.nearest));
+    let probes = outcomes
+        .iter()
+        .flat_map(|outcome| outcome.answers.rank_by_person.iter().zip(&outcome.nearest));
     let known = probes
         .clone()
         .filter(|probe| *probe.0 > 0)

@@ -20,6 +20,8 @@ pub(crate) struct Outcome {
     /// Each probe's distance to its nearest gallery image.
     pub nearest: Vec<f32>,
     pub impostors: Impostors,
+    /// False for an SVM's votes, and where only ranks were asked for.
+    pub has_curves: bool,
 }
 
 struct Accumulator {
@@ -40,7 +42,7 @@ impl Outcome {
         request: &Request<'_>,
     ) -> Result<Self, Error> {
         let has_curves = request.curves && matcher.has_thresholds();
-        let keep = has_curves && request.keep_scores;
+        let keep = (has_curves && request.keep_scores) || request.export_scores;
         let mut tradeoff = None;
         if has_curves && !keep {
             let mut genuine = matcher.genuine_distances(codes, people)?;
@@ -92,7 +94,7 @@ impl Outcome {
             }
             None => Impostors::NotMeasured,
         };
-        Ok(Self { answers, nearest, impostors })
+        Ok(Self { answers, nearest, impostors, has_curves })
     }
 
     /// Each kept score: the probe, the gallery person and their distance.

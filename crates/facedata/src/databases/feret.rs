@@ -10,7 +10,7 @@ use crate::error::some_of;
 use crate::folder::{Entry, Listing};
 use crate::sheet::{Row, Sheet, number};
 use crate::splits::{seeded, shuffled};
-use crate::{Dataset, Error, Sample, landmarks};
+use crate::{Dataset, Error, Name, Sample, endings, landmarks};
 
 /// Each role with its list and its size in the standard protocol.
 const GREY: [(&str, &str, usize); 5] = [
@@ -92,7 +92,7 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
             let mut sample = Sample { name: (*stem).clone(), ..entry.sample() };
             sample.landmarks.eyes =
                 truths.get(*stem).map(|truth| read_eyes(&truth.path)).transpose()?.flatten();
-            Ok((stem[..5].to_owned(), sample))
+            Ok((Name::new(&stem[..5]), sample))
         })
         .collect();
     let mut dataset = Dataset::new(
@@ -174,7 +174,7 @@ fn add_listed(
     images: &BTreeMap<String, &Entry>,
 ) -> Result<(), Error> {
     let stems = |row: &Row| -> Vec<String> {
-        let words = row.cells.iter().flat_map(|cell| cell.split_whitespace()).map(landmarks::key);
+        let words = row.cells.iter().flat_map(|cell| cell.split_whitespace()).map(endings::key);
         let names =
             words.filter_map(|word| Some(word.rsplit('/').next()?.split('.').next()?.to_owned()));
         names.filter(|stem| release_is_grey(stem).is_some()).collect()

@@ -4,8 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use super::{arranged, digits};
+use crate::endings::rows_of_each;
 use crate::folder::{Entry, Listing};
-use crate::landmarks::Names;
+
 use crate::sheet::{Row, Sheet, number};
 use crate::splits::{seeded, shuffled};
 use crate::{Dataset, Error, Kind, RangeFormat, list};
@@ -101,17 +102,16 @@ fn listed_roles(dataset: &mut Dataset, path: &Path) -> Result<(), Error> {
     let rows = rows
         .ok_or_else(|| Error::content(path, "it needs a header with the columns path and role"))?;
     let (paths, roles) = (sheet.column(&rows[0], list::PATH)?, sheet.column(&rows[0], list::ROLE)?);
-    let names = Names::of(dataset);
-    for row in &rows[1..] {
+    let named = rows_of_each(&dataset.samples, &sheet, &rows[1..], paths)?;
+    let used: HashSet<usize> = named.iter().flatten().map(|row| row.line).collect();
+    if let Some(row) = rows[1..].iter().find(|row| !used.contains(&row.line)) {
         let name = row.cell(paths).unwrap_or_default();
-        let index = names
-            .find(name)
-            .ok_or_else(|| sheet.error(row, format!("this copy has no range image `{name}`")))?;
-        dataset.samples[index].roles.push(list::role(
-            &sheet,
-            row,
-            row.cell(roles).unwrap_or_default(),
-        )?);
+        return Err(sheet.error(row, format!("this copy has no range image `{name}`")));
+    }
+    for (sample, own_rows) in dataset.samples.iter_mut().zip(named) {
+        for row in own_rows {
+            sample.roles.push(list::role(&sheet, row, row.cell(roles).unwrap_or_default())?);
+        }
     }
     dataset.roles_name = "listed";
     Ok(())

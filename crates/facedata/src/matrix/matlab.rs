@@ -9,7 +9,8 @@ use std::path::Path;
 
 use flate2::bufread::ZlibDecoder;
 
-use super::Array;
+use super::array::Array;
+use crate::memory::Shortage;
 use crate::{Error, limits};
 
 const HEADER_BYTES: usize = 128;
@@ -31,9 +32,12 @@ pub(super) fn variable(path: &Path, bytes: &[u8], name: &str) -> Result<Array, E
         Err(error) if error.kind() == ErrorKind::FileTooLarge => {
             Err(Error::too_large(path, limits::MATRIX_BYTES, "unpacked bytes"))
         }
-        Err(_) => {
-            Err(Error::content(path, "it is not a readable MATLAB file; save it again with -v7"))
-        }
+        Err(error) => Err(match error.downcast::<Shortage>() {
+            Ok(shortage) => Error::Memory { path: path.into(), shortage },
+            Err(_) => {
+                Error::content(path, "it is not a readable MATLAB file; save it again with -v7")
+            }
+        }),
     }
 }
 
@@ -90,6 +94,8 @@ impl<R: Read> Elements<R> {
                 if is_values { ErrorKind::FileTooLarge } else { ErrorKind::InvalidData }.into()
             );
         }
+        // The bytes grow by doubling, and are then copied into their type.
+        crate::memory::check(3 * length).map_err(io::Error::other)?;
         let mut bytes = Vec::new();
         if ((&mut self.source).take(padded).read_to_end(&mut bytes)? as u64) < length {
             return Err(ErrorKind::UnexpectedEof.into());
@@ -122,12 +128,8 @@ impl<R: Read> Elements<R> {
                 match kind {
                     $($code => {
                         let decode = if big_endian { <$number>::from_be_bytes } else { <$number>::from_le_bytes };
-                        Array {
-                            length: bytes.len() / size_of::<$number>(),
-                            value: Box::new(move |at| decode(bytes.as_chunks().0[at]) as f64),
-                            shape,
-                            first_index_fastest: true,
-                        }
+                        let values: Vec<$number> = bytes.as_chunks().0.iter().map(|&value| decode(value)).collect();
+                        Array { values: Box::new(values), shape, first_index_fastest: true }
                     })*
                     _ => return Err(ErrorKind::InvalidData.into()),
                 }

@@ -1,5 +1,11 @@
 //! Files as users have them, and the protocols' guarantees.
 
+mod arrays;
+mod copies;
+mod eye_files;
+mod names;
+mod pixels;
+
 use std::collections::HashSet;
 use std::fs;
 use std::io::Cursor;
@@ -226,7 +232,7 @@ fn lists_saved_by_spreadsheets_equal_the_clean_one() {
     let opencv = open(&put(root.path(), "at.ext", "a/1.png;0\n\nb/1.png;1\n")).unwrap();
     assert_eq!(
         (opencv.samples().len(), opencv.people()),
-        (2, &["0".to_owned(), "1".to_owned()][..])
+        (2, &["0", "1"].map(facedata::Name::new)[..])
     );
 }
 
@@ -237,7 +243,7 @@ fn a_faulty_list_names_its_line_and_cause() {
         ("a/2.png", "\n\na/3.png", "line 5: there is no file"),
         ("probe", "query", "line 3: the role `query`"),
         ("Zoë,probe", ",probe", "line 3: it has no subject"),
-        ("b c", "#N/A", "missing value `#N/A`"),
+        ("b c", "#N/A", "`#N/A` of b/1.png is a missing value"),
         ("b c", "ZOË", "differ only in letter case"),
         ("b/1.png", "a/1.png", "line 4: line 2 gives the same image"),
         ("1.5", "1,5", "line 2: it has more than 5 cells"),
@@ -248,26 +254,6 @@ fn a_faulty_list_names_its_line_and_cause() {
         let error = open(&put(root.path(), "list.csv", LIST.replace(from, to))).unwrap_err();
         assert!(error.contains(expected) && error.contains("list.csv"), "{error}");
     }
-}
-
-#[test]
-fn eye_files_are_matched_by_name() {
-    let root = folder_with(&["a/1.png", "b/1.png", "b/solo.png"]);
-    for text in [
-        "a/1.png 1 2 3 4\nsolo\t5 6  7 8 9 10\n",
-        "ry;Image;lx;ly;rx\n4;A\\1.jpg;1;2;3\n8;b/solo.png;5;6;7,0\n",
-    ] {
-        put(root.path(), "eyes.csv", text);
-        let eyes: Vec<_> = open(root.path())
-            .unwrap()
-            .samples()
-            .iter()
-            .map(|sample| sample.landmarks.eyes)
-            .collect();
-        assert_eq!(eyes, [Some([[1.0, 2.0], [3.0, 4.0]]), None, Some([[5.0, 6.0], [7.0, 8.0]])]);
-    }
-    put(root.path(), "eyes.csv", "1.png,1,2,3,4\n");
-    assert!(open(root.path()).unwrap_err().contains("no row names one of the images"));
 }
 
 /// People with these numbers of images, where every third image repeats the one before.

@@ -1,6 +1,7 @@
 //! Changing a model's gallery without retraining.
 
 use classify::Gallery;
+use facedata::Name;
 
 use super::{Model, Person, Probe};
 use crate::Error;
@@ -16,20 +17,21 @@ impl Model {
         }
         let mut people = self.people.clone();
         let mut known: std::collections::HashMap<String, usize> =
-            people.iter().map(|p| p.name.to_lowercase()).zip(0..).collect();
+            people.iter().map(|p| p.name.look_alike_key()).zip(0..).collect();
         let mut labels = Vec::new();
         for &(name, _) in images {
             let refuse = |problem: String| Err(Error::Subject { name: name.into(), problem });
-            if name.trim().is_empty() {
-                return refuse("a name needs at least one letter".into());
+            let name = Name::new(name);
+            if let Some(fault) = name.fault() {
+                return refuse(format!("the name {fault}"));
             }
-            let person = *known.entry(name.trim().to_lowercase()).or_insert(people.len());
+            let person = *known.entry(name.look_alike_key()).or_insert(people.len());
             match people.get(person) {
-                None => people.push(Person { name: name.trim().into(), trained: false }),
-                Some(other) if other.name == name.trim() => {}
+                None => people.push(Person { name, trained: false }),
+                Some(other) if other.name == name => {}
                 Some(other) => {
                     return refuse(format!(
-                        "`{}` differs only in letter case; use that name, or a distinct one",
+                        "`{}` differs only in letter case, leading zeros or a final dot; use that name, or a distinct one",
                         other.name
                     ));
                 }

@@ -22,24 +22,23 @@ impl Model {
     /// Whether a file starts as a model does.
     pub fn is_model(path: &Path) -> bool {
         let mut start = [0; 8 + format::SIGNATURE.len()];
-        File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+        path.is_file()
+            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
             && start.ends_with(format::SIGNATURE)
     }
 
-    /// The error that [`Model::save`] would give for a file that is already there.
+    /// The error that [`Model::save`] would give for this path, found before there is a model.
     pub fn check_target(path: &Path, replace: bool) -> Result<(), Error> {
-        if replace || path.symlink_metadata().is_err() {
-            Ok(())
-        } else {
-            Err(Error::Exists(path.into()))
-        }
+        refuse_existing(path, replace)?;
+        let lock = Lock::on(path)?;
+        lock.draft(|_| Ok(())).and_then(std::fs::remove_file).map_err(Error::io(path))
     }
 
-    /// Writes the model. A file that is already there is an error, unless `replace`.
+    /// Writes the model. A file that is already there is an error, unless it is a model and `replace`.
     pub fn save(&self, path: &Path, replace: bool) -> Result<(), Error> {
         let bytes = format::write(self)?;
         let lock = Lock::on(path)?;
-        Self::check_target(path, replace)?;
+        refuse_existing(path, replace)?;
         lock.replace(|file| file.write_all(&bytes)).map_err(Error::io(path))
     }
 
@@ -56,6 +55,17 @@ impl Model {
         let bytes = format::write(&model)?;
         lock.replace(|file| file.write_all(&bytes)).map_err(Error::io(path))?;
         Ok(result)
+    }
+}
+
+fn refuse_existing(path: &Path, replace: bool) -> Result<(), Error> {
+    // An empty file holds nothing to lose, and is what `mktemp` makes.
+    let is_empty = path.metadata().is_ok_and(|found| found.is_file() && found.len() == 0);
+    match path.symlink_metadata() {
+        Err(_) => Ok(()),
+        Ok(_) if !is_empty && !Model::is_model(path) => Err(Error::NotAModel(path.into())),
+        Ok(_) if replace => Ok(()),
+        Ok(_) => Err(Error::Exists(path.into())),
     }
 }
 
@@ -91,23 +101,24 @@ impl Lock {
                 return Err(io::Error::other("it is not a regular file"));
             }
             let held = private().create(true).truncate(false).open(companion(&target, ".lock"))?;
-            held.lock()?;
+            // Some network file systems have no locks. The change is still atomic there.
+            _ = held.lock();
             Ok(Self { target, _held: held })
         };
         lock().map_err(Error::io(path))
     }
 
     /// The draft has a fixed name, so that one left by a killed process does not outlive the next change.
-    fn replace(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+    fn draft(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<PathBuf> {
         let draft = companion(&self.target, ".draft");
         _ = std::fs::remove_file(&draft);
-        let written = private().create_new(true).open(&draft).and_then(|mut file| {
-            write(&mut file)?;
-            file.sync_all()
-        });
-        written
-            .and_then(|()| std::fs::rename(&draft, &self.target))
-            .inspect_err(|_| _ = std::fs::remove_file(&draft))?;
+        let written = private().create_new(true).open(&draft).and_then(|mut file| write(&mut file));
+        written.inspect_err(|_| _ = std::fs::remove_file(&draft)).map(|()| draft)
+    }
+
+    fn replace(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
+        let draft = self.draft(|file| write(file).and_then(|()| file.sync_all()))?;
+        std::fs::rename(&draft, &self.target).inspect_err(|_| _ = std::fs::remove_file(&draft))?;
         // The new name lasts through a power cut once its folder is synced, where the system allows that.
         _ = self.target.parent().map(|folder| File::open(folder)?.sync_all());
         Ok(())

@@ -45,9 +45,11 @@ struct Description {
 type Tensor<'a> = (&'static str, Dtype, Vec<usize>, Cow<'a, [u8]>);
 
 fn matrix(name: &'static str, matrix: MatRef<'_, f64>) -> Tensor<'static> {
-    let bytes =
-        matrix.col_iter().flat_map(|column| column.iter().flat_map(|value| value.to_le_bytes()));
-    (name, Dtype::F64, vec![matrix.ncols(), matrix.nrows()], bytes.collect())
+    let mut bytes = Vec::with_capacity(matrix.nrows() * matrix.ncols() * size_of::<f64>());
+    for column in matrix.col_iter() {
+        column.iter().for_each(|value| bytes.extend(value.to_le_bytes()));
+    }
+    (name, Dtype::F64, vec![matrix.ncols(), matrix.nrows()], bytes.into())
 }
 
 fn vector(name: &'static str, values: &[f64]) -> Tensor<'static> {
@@ -275,6 +277,11 @@ impl<R: Read> Reader<R> {
         if has_template.contains(&false) || codes.width * labels.len() != codes.values.len() {
             return Err("its people and templates do not agree".into());
         }
+        // An SVM's classes are fixed, but it could never be given a second spelling.
+        let (people, labels) = match recipe.fitting.method {
+            Method::Svm => (people, labels),
+            _ => with_each_name_once(people, labels),
+        };
         let encoder = match recipe.fitting.method {
             Method::Direct => Encoder::Direct,
             Method::Svm => {
@@ -325,6 +332,22 @@ impl<R: Read> Reader<R> {
             thresholds,
         })
     }
+}
+
+/// A file may hold one name in two encodings, which are one person.
+fn with_each_name_once(listed: Vec<Person>, labels: Vec<usize>) -> (Vec<Person>, Vec<usize>) {
+    let mut people: Vec<Person> = Vec::new();
+    let mut firsts = HashMap::new();
+    let mut places = Vec::new();
+    for person in listed {
+        let place = *firsts.entry(person.name.clone()).or_insert(people.len());
+        match people.get_mut(place) {
+            Some(first) => first.trained |= person.trained,
+            None => people.push(person),
+        }
+        places.push(place);
+    }
+    (people, labels.into_iter().map(|label| places[label]).collect())
 }
 
 fn take<T>(tensors: &mut HashMap<String, T>, name: &str) -> Result<T, Damage> {

@@ -65,6 +65,9 @@ impl Source {
         if let Some((_, axis)) = self.found.filter(|found| found.0 == center) {
             return Ok(axis);
         }
+        if self.range.is_none() {
+            self.check_brightness(|| "finding the mirror axis".into())?;
+        }
         let axis = match (&self.range, &self.picture) {
             (Some((pixel_mm, measured)), _) => {
                 let [x, y] = self
@@ -165,7 +168,20 @@ impl Source {
         Ok(pictures)
     }
 
+    /// Refuses negative values for a `step` that takes a logarithm or a root, and would see black.
+    fn check_brightness(&self, step: impl FnOnce() -> String) -> Result<(), Error> {
+        let Picture::Floats(_) = self.picture else { return Ok(()) };
+        let (least, most) = self.picture.extremes();
+        match facedata::has_negative_levels((least, most)) {
+            true => Err(Error::NegativeLevels { least, most, step: step() }),
+            false => Ok(()),
+        }
+    }
+
     fn prepare(&mut self, preparation: &Preparation) -> Result<Picture, Error> {
+        if matches!(preparation.light, Light::Log | Light::TanTriggs) {
+            self.check_brightness(|| format!("the light `{}`", preparation.light))?;
+        }
         let cut = self.window(preparation)?.map(|window| {
             Ok::<_, Error>(on_pixels!(&self.picture, |image| same window.cut(image)?))
         });

@@ -40,10 +40,8 @@ impl Method {
     }
 }
 
-pub(crate) fn check_side(method: Method, samples: usize, values: usize) -> Result<(), Error> {
-    if matches!(method.start(), Start::Principal(_))
-        && samples.min(values) > limits::DECOMPOSED_SIDE
-    {
+pub(crate) fn check_side(start: Start, samples: usize, values: usize) -> Result<(), Error> {
+    if matches!(start, Start::Principal(_)) && samples.min(values) > limits::DECOMPOSED_SIDE {
         let (what, remedy) =
             ("the lesser of the training images and the values in one", "choose a smaller --size");
         return Err(Error::Limit {
@@ -142,6 +140,8 @@ pub struct Training<'a> {
     samples: View<'a>,
     labels: Vec<usize>,
     people: usize,
+    /// Whether the samples lie so far from the origin that the shared products have lost their differences.
+    is_distant: bool,
 }
 
 impl<'a> Training<'a> {
@@ -155,24 +155,24 @@ impl<'a> Training<'a> {
         let labels: Vec<usize> =
             rows.iter().map(|&row| person_of(products.table.sample_of(row))).collect();
         let people = labels.iter().collect::<std::collections::BTreeSet<_>>().len();
-        Ok(Self {
-            block: products.block(rows)?,
-            face,
-            samples: products.table.view(face, rows)?,
-            labels,
-            people,
-        })
+        let samples = products.table.view(face, rows)?;
+        let is_distant =
+            !products.table.all_bytes() && subspace::distant_origin(&samples).is_some();
+        Ok(Self { block: products.block(rows)?, face, samples, is_distant, labels, people })
     }
 
     /// Does the first step of the methods that have this `start`.
     pub fn decompose(&self, start: Start) -> Result<Decomposed<'_>, Error> {
         let (samples, values) = (self.samples.count(), self.samples.width());
+        check_side(start, samples, values)?;
         Ok(Decomposed(match start {
             Start::Samples => Shared::Samples,
             Start::Multilinear => Shared::Multilinear(
                 Mpca::new(self.block.products.table.size(self.face).1).fit(&self.samples)?,
             ),
-            Start::Principal(centering) if uses_products(Method::Pca, samples, values) => {
+            Start::Principal(centering)
+                if uses_products(Method::Pca, samples, values) && !self.is_distant =>
+            {
                 let sums = (centering == Centering::OwnMean).then(|| sums(&self.samples));
                 let products = &self.block.against(self.face, self.block.rows)?;
                 let decomposition = match &sums {
@@ -222,6 +222,14 @@ impl<'a> Training<'a> {
             }
             (Shared::Multilinear(mpca), Method::Mpca | Method::MpcaLda) => {
                 let labels = (fitting.method == Method::MpcaLda).then_some(self.labels.as_slice());
+                // Only now is it known how many features are to be ordered, encoded and matched.
+                let rows =
+                    2 * self.samples.count() + 2 * self.block.products.table.pictures().len();
+                limits::check_memory(
+                    "MPCA's features",
+                    (rows * mpca.parts().3.len() * size_of::<f64>()) as u64,
+                    "choose a smaller --size",
+                )?;
                 let (ordered, variances) = mpca.ordered(&self.samples, labels)?;
                 let dims = components(variances.len()).resolve(&variances)?;
                 let mpca = ordered.truncated(dims)?;
@@ -263,9 +271,14 @@ impl<'a> Training<'a> {
                     }
                     _ => pca(method == Method::Pca2)?,
                 };
+                let projection = if self.is_distant {
+                    decomposition.for_samples(projection)?
+                } else {
+                    projection
+                };
                 Fitted {
                     encoder: Encoder::Linear(projection),
-                    takes_products: decomposition.takes_products(),
+                    takes_products: decomposition.takes_products() && !self.is_distant,
                     training_sums: sums.clone(),
                     dims: Some(dims),
                     energy: Some(energies[..dims].iter().sum::<f64>() / all.iter().sum::<f64>()),
@@ -319,7 +332,9 @@ impl Decomposed<'_> {
     /// An encoder that takes samples, and so needs the training images no more (unless it is an SVM).
     pub(crate) fn standalone(&self, fitted: Fitted) -> Result<Encoder, Error> {
         Ok(match (&self.0, fitted.encoder) {
-            (Shared::Principal(decomposition, _), Encoder::Linear(projection)) => {
+            (Shared::Principal(decomposition, _), Encoder::Linear(projection))
+                if fitted.takes_products =>
+            {
                 Encoder::Linear(decomposition.for_samples(projection)?)
             }
             (_, encoder) => encoder,
@@ -334,10 +349,9 @@ impl Decomposed<'_> {
             return Ok(Vec::new());
         };
         let count = count.min(projection.offset().len());
-        let first = decomposition.for_samples(Projection::new(
-            projection.basis().subcols(0, count).to_owned(),
-            vec![0.0; count],
-        )?)?;
+        let first =
+            Projection::new(projection.basis().subcols(0, count).to_owned(), vec![0.0; count])?;
+        let first = if fitted.takes_products { decomposition.for_samples(first)? } else { first };
         Ok(first.basis().col_iter().map(|column| column.iter().copied().collect()).collect())
     }
 }

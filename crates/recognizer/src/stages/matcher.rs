@@ -16,7 +16,8 @@ pub struct Codes {
 }
 
 impl Codes {
-    pub(crate) fn of(rows: &dyn Rows) -> Self {
+    /// The rows as they are.
+    pub fn of(rows: &dyn Rows) -> Self {
         let (mut values, mut row) =
             (Vec::with_capacity(rows.count() * rows.width()), vec![0.0; rows.width()]);
         for index in 0..rows.count() {

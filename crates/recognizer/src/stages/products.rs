@@ -44,9 +44,6 @@ impl<'a> Products<'a> {
             .iter()
             .filter(|recipe| uses_products(recipe.fitting.method, fewest, values(recipe.face)));
         let faces: Vec<Face> = needing.map(|recipe| recipe.face).collect();
-        for recipe in recipes.iter().filter(|recipe| recipe.fitting.method != Method::Svm) {
-            super::fit::check_side(recipe.fitting.method, fewest, values(recipe.face))?;
-        }
         // Only whole numbers give the same bits by either route.
         let shared = table.all_bytes()
             && faces.iter().any(|face| matches!(face, Face::AverageHalf | Face::Weighted(_)));

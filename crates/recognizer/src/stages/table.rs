@@ -2,13 +2,14 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use facedata::{Dataset, Picture};
+use facedata::{Dataset, Picture, Signature};
 use rayon::prelude::*;
 use subspace::{IntegerRows, Rows};
 use symmetry::{Face, Part};
 
+use super::Footprint;
 use super::align::{Source, mirrored};
-use crate::{Error, Preparation, limits};
+use crate::{Error, Preparation};
 
 /// Prepared samples of one size, one per row. 8-bit pixels stay 8-bit.
 #[derive(Clone, Debug)]
@@ -22,29 +23,25 @@ pub struct Table {
 
 impl Table {
     /// Decodes each sample once, and makes a table for each preparation. Also gives each decoded
-    /// image's fingerprint. `tick` is called after each image.
+    /// image's signature. `tick` is called after each image.
     pub fn prepare(
         dataset: &Dataset,
         preparations: &[Preparation],
         tick: &(dyn Fn() + Sync),
-    ) -> Result<(Vec<Self>, Vec<u64>), Error> {
+    ) -> Result<(Vec<Self>, Vec<Signature>), Error> {
         let samples = dataset.samples();
-        let name = |index: usize| {
-            samples[index]
-                .path()
-                .map_or(samples[index].name.clone(), |path| path.display().to_string())
-        };
+        let name = |index: usize| samples[index].origin();
         let prepare = |index: usize| {
             let picture = dataset.load(index)?;
-            let fingerprint = picture.fingerprint();
+            let signature = dataset.signature(&picture);
             let source = Source::new(picture, dataset.kind, samples[index].landmarks);
             let pictures = source
                 .and_then(|source| source.prepare_each(preparations))
                 .map_err(|e| e.about(name(index)))?;
-            Ok::<_, Error>((pictures, fingerprint))
+            Ok::<_, Error>((pictures, signature))
         };
+        Footprint::of_tables(dataset, preparations)?.check()?;
         let first = prepare(0)?;
-        check_memory(&first.0, preparations, samples.len())?;
 
         // After a failure only earlier samples go on, so that the error is always the first one.
         let failed = AtomicUsize::new(usize::MAX);
@@ -71,17 +68,17 @@ impl Table {
         });
         let rest: Vec<_> = rest.collect();
 
-        let (mut columns, mut fingerprints) = (vec![Vec::new(); preparations.len()], Vec::new());
+        let (mut columns, mut signatures) = (vec![Vec::new(); preparations.len()], Vec::new());
         for done in std::iter::once(Ok(first)).chain(rest) {
-            let (pictures, fingerprint) = done?;
+            let (pictures, signature) = done?;
             columns.iter_mut().zip(pictures).for_each(|(column, picture)| column.push(picture));
-            fingerprints.push(fingerprint);
+            signatures.push(signature);
         }
         let tables = columns
             .into_iter()
             .zip(preparations)
             .map(|(pictures, preparation)| Self::of(pictures, preparation.mirror));
-        Ok((tables.collect(), fingerprints))
+        Ok((tables.collect(), signatures))
     }
 
     /// A table of pictures that have one size, followed by their mirror images if `mirror`.
@@ -136,29 +133,6 @@ impl Table {
     pub(crate) fn all_bytes(&self) -> bool {
         self.all_bytes
     }
-}
-
-fn check_memory(
-    first: &[Picture],
-    preparations: &[Preparation],
-    count: usize,
-) -> Result<(), Error> {
-    let bytes = |(picture, preparation): (&Picture, &Preparation)| {
-        let (width, height) = picture.dimensions();
-        let depth = if let Picture::Bytes(_) = picture { 1 } else { 4 };
-        u64::from(width) * u64::from(height) * depth * (1 + u64::from(preparation.mirror))
-    };
-    let needed = first.iter().zip(preparations).map(bytes).sum::<u64>() * count as u64;
-    if needed > limits::TABLE_BYTES {
-        let (what, remedy) = ("the prepared images' size in MiB", "choose a smaller --size");
-        return Err(Error::Limit {
-            what,
-            needed: needed >> 20,
-            limit: limits::TABLE_BYTES >> 20,
-            remedy,
-        });
-    }
-    Ok(())
 }
 
 #[derive(Clone, Copy)]
