@@ -212,6 +212,14 @@ fn a_constant_in_every_value_changes_no_answer() {
         let cells = run(&relevelled(|level| level + offset), "first:4", settings).cells;
         cells.into_iter().map(|cell| (cell.dims, cell.answers.nearest)).collect::<Vec<_>>()
     };
+    let gabor = |offset: f32| {
+        run(&relevelled(|level| level + offset), "first:4", "method=direct features=gabor")
+            .cells
+            .remove(0)
+            .answers
+            .nearest
+    };
+    assert_eq!(gabor(4e6), gabor(0.0));
     for offset in [1e5, 4e6] {
         assert_eq!(nearest(offset), nearest(0.0), "{offset}");
     }

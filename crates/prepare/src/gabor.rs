@@ -11,7 +11,7 @@ use image::GrayImage;
 use crate::cells::Cells;
 use crate::filter::{Plane, Taps};
 use crate::sealed::Sealed;
-use crate::{Error, Image, Level, check_size, vectorized};
+use crate::{Error, Image, Level, check_size, map_pixels, vectorized};
 
 const WAVELENGTHS: [f32; 3] = [3.0, 6.0, 12.0];
 /// The Gaussian's deviation in wavelengths (0.56 gives a bandwidth of one octave), and the
@@ -96,6 +96,9 @@ impl Gabor {
     /// has a row for each row of cells, and mirrors when the face does.
     pub fn features<P: Level>(&self, image: &Image<P>) -> Result<GrayImage, Error> {
         check_size(image.dimensions(), 2 * CELL.0 as u32)?;
+        if let Some(lowered) = without_offset(image) {
+            return self.features(&lowered);
+        }
         let (width, height) = (image.width() as usize, image.height() as usize);
         let cells = Cells {
             columns: width / (2 * CELL.0) * 2,
@@ -189,6 +192,18 @@ impl Gabor {
             }
         }
     }
+}
+
+/// The image less its least value, if it is floats whose texture would drown in their level.
+fn without_offset<P: Level>(image: &Image<P>) -> Option<Image<f32>> {
+    if size_of::<P>() == 1 {
+        return None;
+    }
+    let (least, most) =
+        image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v.into()), b.max(v.into())));
+    // Less than a millionth of the level is rounding, and no texture.
+    let share = (most - least) / least.abs();
+    (1e-6..0.01).contains(&share).then(|| map_pixels(image, |level| level.into() - least))
 }
 
 /// The magnitude of the response. `sign` is -1 for the mirrored direction.
