@@ -232,7 +232,8 @@ def test_other_programs_files_hold_the_same_faces(random):
 
 
 def test_pillows_tiffs_and_jpegs_show_what_pillow_shows(random):
-    image = Image.fromarray(np.dstack([texture(random, 48, 40) // 2 + 20 * channel for channel in range(3)]))
+    # No channel comes near 0 or 255, where Pillow's detour through RGB would clip a JPEG's ringing.
+    image = Image.fromarray(np.dstack([texture(random, 48, 40) // 3 + 70 + 10 * channel for channel in range(3)]))
     kinds = [
         ("LA", "tif", {}),
         ("L", "tif", {"big_tiff": True}),

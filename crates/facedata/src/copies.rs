@@ -30,8 +30,8 @@ const MARGIN: usize = 2;
 /// An outline has 8 x 8 levels, with this many steps to a standard deviation.
 const OUTLINE_SIDE: usize = 8;
 const OUTLINE_STEPS: f32 = 40.0;
-/// Copies' outlines differ by at most this much on average, in steps, and their balances by half that.
-const OUTLINE_GAP: u32 = 8;
+/// Copies' outlines differ by at most this many steps in all, and their balances by half as many.
+const MOST_GAP: u32 = 8 * (OUTLINE_SIDE * OUTLINE_SIDE) as u32;
 /// An image is compared in full with this many others at most: those of the nearest outlines.
 const CANDIDATES: usize = 4;
 
@@ -39,13 +39,29 @@ const CANDIDATES: usize = 4;
 #[derive(Clone, Debug)]
 pub struct Signature {
     fingerprint: u64,
+    dimensions: (u32, u32),
     likeness: Option<Box<Likeness>>,
 }
 
 #[derive(Clone, Debug)]
 struct Likeness {
     thumbnail: [u8; SIDE * SIDE],
-    outline: [u8; OUTLINE_SIDE * OUTLINE_SIDE],
+    outline: Outline,
+}
+
+/// A photograph as 8 x 8 levels of one mean and contrast, which is too few to show a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Outline(pub [u8; OUTLINE_SIDE * OUTLINE_SIDE]);
+
+impl Outline {
+    /// Whether the two are as alike as those of a photograph that was saved again or resized.
+    pub fn is_like(&self, other: &Self) -> bool {
+        3 * self.gap(other) <= MOST_GAP
+    }
+
+    fn gap(&self, other: &Self) -> u32 {
+        self.0.iter().zip(&other.0).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
+    }
 }
 
 impl Signature {
@@ -55,7 +71,21 @@ impl Signature {
         let (width, height) = picture.dimensions();
         let is_photograph = kind == Kind::Photographs && width.min(height) >= SMALLEST_SIDE;
         let likeness = is_photograph.then(|| Likeness::of(picture)).flatten();
-        Self { fingerprint: picture.fingerprint(), likeness: likeness.map(Box::new) }
+        Self {
+            fingerprint: picture.fingerprint(),
+            dimensions: (width, height),
+            likeness: likeness.map(Box::new),
+        }
+    }
+
+    /// The picture's width and height.
+    pub fn dimensions(&self) -> (u32, u32) {
+        self.dimensions
+    }
+
+    /// Nothing unless the picture can have near copies.
+    pub fn outline(&self) -> Option<Outline> {
+        self.likeness.as_ref().map(|likeness| likeness.outline)
     }
 
     /// The picture's [`Picture::fingerprint`].
@@ -105,14 +135,15 @@ fn near_copies(mut images: Vec<(usize, &Likeness)>) -> Vec<(usize, usize)> {
     images.sort_by_cached_key(|(_, likeness)| likeness.balance());
     let balances: Vec<i32> = images.iter().map(|(_, likeness)| likeness.balance()).collect();
     let outlines: Vec<_> = images.iter().map(|(_, likeness)| likeness.outline).collect();
-    let most_gap = OUTLINE_GAP * (OUTLINE_SIDE * OUTLINE_SIDE) as u32;
     let copies_of = |place: usize| {
         let first =
-            balances.partition_point(|&other| other < balances[place] - most_gap as i32 / 2);
+            balances.partition_point(|&other| other < balances[place] - MOST_GAP as i32 / 2);
         let mut candidates = Vec::new();
         for (other, outline) in (first..).zip(&outlines[first..place]) {
-            let gaps = outline.iter().zip(&outlines[place]).map(|(a, b)| u32::from(a.abs_diff(*b)));
-            candidates.extend(Some((gaps.sum::<u32>(), other)).filter(|(gap, _)| *gap <= most_gap));
+            let gap = outline.gap(&outlines[place]);
+            if gap <= MOST_GAP {
+                candidates.push((gap, other));
+            }
         }
         if candidates.len() > CANDIDATES {
             candidates.select_nth_unstable(CANDIDATES);
@@ -150,7 +181,7 @@ impl Likeness {
             }
         }
         let outline = standardised(sums)?.map(|level| (128.0 + OUTLINE_STEPS * level) as u8);
-        Some(Self { thumbnail, outline })
+        Some(Self { thumbnail, outline: Outline(outline) })
     }
 
     /// How much brighter the top left half of the outline is than the rest.
@@ -158,35 +189,39 @@ impl Likeness {
         let sign = |at: usize| {
             (OUTLINE_SIDE as i32 - 1 - (at / OUTLINE_SIDE + at % OUTLINE_SIDE) as i32).signum()
         };
-        self.outline.iter().enumerate().map(|(at, &level)| sign(at) * i32::from(level)).sum()
+        self.outline.0.iter().enumerate().map(|(at, &level)| sign(at) * i32::from(level)).sum()
     }
 
-    fn smoothed(&self) -> Option<[f32; SIDE * SIDE]> {
-        let level = |x: usize, y: usize| f32::from(self.thumbnail[y * SIDE + x]);
-        let around = |at: usize| [at.saturating_sub(1), at, at, (at + 1).min(SIDE - 1)];
-        let across: [f32; SIDE * SIDE] =
-            std::array::from_fn(|at| around(at % SIDE).map(|x| level(x, at / SIDE)).iter().sum());
-        standardised(std::array::from_fn(|at| {
-            around(at / SIDE).map(|y| across[y * SIDE + at % SIDE]).iter().sum()
-        }))
+    /// The thumbnail, smoothed by [1 2 1] across and down, with its edges repeated.
+    fn smoothed(&self) -> Option<Plane> {
+        let across = self.thumbnail.as_chunks::<SIDE>().0.iter().map(|row| {
+            let mut padded = [row[0]; SIDE + 2];
+            padded[1..=SIDE].copy_from_slice(row);
+            padded[SIDE + 1] = row[SIDE - 1];
+            let level = |x: usize| u16::from(padded[x]);
+            std::array::from_fn(|x| level(x) + 2 * level(x + 1) + level(x + 2))
+        });
+        let across: Vec<[u16; SIDE]> = across.collect();
+        let mut smoothed = [0.0; SIDE * SIDE];
+        for (y, row) in smoothed.as_chunks_mut::<SIDE>().0.iter_mut().enumerate() {
+            let (above, below) = (&across[y.saturating_sub(1)], &across[(y + 1).min(SIDE - 1)]);
+            *row = std::array::from_fn(|x| f32::from(above[x] + 2 * across[y][x] + below[x]));
+        }
+        standardised(smoothed)
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
         let Some((ours, theirs)) = self.smoothed().zip(other.smoothed()) else { return false };
-        let inside = |value: &dyn Fn(usize) -> f32| -> Vec<f32> {
-            let span = || MARGIN..SIDE - MARGIN;
-            span().flat_map(|y| span().map(move |x| y * SIDE + x)).map(value).collect()
-        };
-        let sum = |at: usize| ours[at] + theirs[at];
-        let difference = inside(&|at| ours[at] - theirs[at]);
+        let sum: Plane = std::array::from_fn(|at| ours[at] + theirs[at]);
+        let difference = inside(|at| ours[at] - theirs[at]);
         // To first order, a shift adds the slopes and a blur adds the curvature.
         let changes = vec![
-            inside(&|_| 1.0),
-            inside(&sum),
-            inside(&|at| sum(at + 1) - sum(at - 1)),
-            inside(&|at| sum(at + SIDE) - sum(at - SIDE)),
-            inside(&|at| {
-                sum(at + 1) + sum(at - 1) + sum(at + SIDE) + sum(at - SIDE) - 4.0 * sum(at)
+            inside(|_| 1.0),
+            inside(|at| sum[at]),
+            inside(|at| sum[at + 1] - sum[at - 1]),
+            inside(|at| sum[at + SIDE] - sum[at - SIDE]),
+            inside(|at| {
+                sum[at + 1] + sum[at - 1] + sum[at + SIDE] + sum[at - SIDE] - 4.0 * sum[at]
             }),
         ];
         let most_in_a_pixel =
@@ -195,6 +230,18 @@ impl Likeness {
         root_mean_square(&left) < MOST_LEFT
             && left.iter().all(|value| value.abs() < most_in_a_pixel)
     }
+}
+
+/// A thumbnail's levels, row after row.
+type Plane = [f32; SIDE * SIDE];
+
+/// The `value` at each index of a [`Plane`] that is within its margin.
+fn inside(value: impl Fn(usize) -> f32) -> Vec<f32> {
+    let mut values = Vec::with_capacity(SIDE * SIDE);
+    for y in MARGIN..SIDE - MARGIN {
+        values.extend((MARGIN..SIDE - MARGIN).map(|x| value(y * SIDE + x)));
+    }
+    values
 }
 
 fn shrunk(image: &GrayImage) -> Option<[u8; SIDE * SIDE]> {
@@ -209,14 +256,20 @@ fn shrunk(image: &GrayImage) -> Option<[u8; SIDE * SIDE]> {
 
 /// With a mean of 0 and a deviation of 1. Nothing if the values are all equal.
 fn standardised<const N: usize>(values: [f32; N]) -> Option<[f32; N]> {
-    let mean = values.iter().sum::<f32>() / N as f32;
+    let mean = dot(&values, &[1.0; N]) / N as f32;
     let centred = values.map(|value| value - mean);
     let deviation = root_mean_square(&centred);
     (deviation > 0.0).then(|| centred.map(|value| value / deviation))
 }
 
+/// Summed in lanes, so that it is vectorised. Every length here is a multiple of their number.
 fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    const LANES: usize = 16;
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+        sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
+    }
+    sums.iter().sum()
 }
 
 fn root_mean_square(values: &[f32]) -> f32 {

@@ -29,7 +29,7 @@ mod sheet;
 mod splits;
 mod synthetic;
 
-pub use copies::{Signature, originals};
+pub use copies::{Outline, Signature, originals};
 pub use databases::Database;
 pub use dataset::{Dataset, Kind, Landmarks, Sample};
 pub use decode::without_image_extension;

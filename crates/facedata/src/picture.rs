@@ -100,6 +100,12 @@ impl Picture {
         }
     }
 
+    /// The same values, as bytes if they all are.
+    pub fn from_floats(image: FloatImage) -> Self {
+        Self::from_values(image.width(), image.height(), image.to_vec())
+            .unwrap_or(Self::Floats(image))
+    }
+
     /// `image` times `factor`. Levels that were bytes before somebody divided them are bytes again.
     pub(crate) fn scaled(mut image: FloatImage, factor: f32) -> Self {
         image.iter_mut().for_each(|level| *level *= factor);
