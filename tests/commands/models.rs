@@ -1,4 +1,4 @@
-//! `train`, `enroll`, `remove`, `identify` and `verify`.
+//! `train`, `enroll`, `remove`, `rename`, `identify` and `verify`.
 
 use crate::support::{FACES, Scratch, repository, rows};
 
@@ -9,6 +9,15 @@ fn with_model() -> Scratch {
     }
     scratch.run("train faces --out model").ok();
     scratch
+}
+
+/// The command that enrols a new person from a photograph of their own.
+fn enrolment(scratch: &Scratch, person: usize) -> std::process::Command {
+    FACES.photograph(100 + person, 0).0.save(scratch.made(&format!("more/{person}.png"))).unwrap();
+    let mut command =
+        scratch.command(&format!("enroll model --subject n{person} more/{person}.png"));
+    command.stderr(std::process::Stdio::null());
+    command
 }
 
 fn people(scratch: &Scratch) -> usize {
@@ -84,7 +93,9 @@ fn a_failed_command_leaves_the_model_alone() {
     image::GrayImage::new(64, 80).save(scratch.path("blank.png")).unwrap();
     scratch.run("train faces --method pca --out model").fails_with(&["--force"]);
     scratch.run("enroll model --subject x new/0.png broken.png").fails_with(&["broken.png"]);
-    scratch.run("enroll model --subject x new/0.png blank.png").fails_with(&["blank.png", "blank"]);
+    scratch
+        .run("enroll model --subject x new/0.png blank.png")
+        .fails_with(&["blank.png", "no face"]);
     scratch.run("remove model --subject x").fails_with(&["nobody called `x`"]);
     assert!(scratch.bytes("model") == before);
     let answered = rows(
@@ -93,19 +104,55 @@ fn a_failed_command_leaves_the_model_alone() {
             .fails_with(&["broken.png"])
             .stdout,
     );
-    assert_eq!((answered.len(), answered[0]["accepted"].as_str()), (1, "false"));
+    let answers: Vec<_> =
+        answered.iter().map(|row| [row["image"].as_str(), &row["answer"]]).collect();
+    assert_eq!(answers, [["broken.png", "unreadable"], ["blank.png", "no face"]]);
+}
+
+#[test]
+fn a_person_is_renamed_and_loses_one_photograph() {
+    let scratch = with_model();
+    let change = |command: &str| {
+        let row = &scratch.csv(command)[0];
+        ["action", "subject", "images", "people", "templates"]
+            .map(|column| row[column].as_str())
+            .join(" ")
+    };
+    // The name is typed as macOS writes it, and then as most keyboards do.
+    assert_eq!(
+        change("enroll model --subject Jose\u{301} new/0.png new/1.png"),
+        "enrolled Jos\u{e9} 2 9 50"
+    );
+    scratch.run("rename model --subject Jos\u{e9} --to P1").fails_with(&["`p1`", "--merge"]);
+    assert_eq!(change("rename model --subject Jos\u{e9} --to Pepe"), "renamed Pepe 2 9 50");
+    assert_eq!(scratch.csv("identify model new/8.png")[0]["answer"], "Pepe");
+    assert!(scratch.run("inspect model").ok().stdout.contains("new/1.png"));
+    scratch.run("remove model --image 1.png").fails_with(&["several photographs"]);
+    assert_eq!(change("remove model --image new/1.png"), "removed Pepe 1 9 49");
+    assert!(!scratch.bytes("model").windows(9).any(|text| text == b"new/1.png"));
+    assert_eq!(change("remove model --subject p2 --image 3"), "removed p2 1 9 48");
+    assert_eq!(change("rename model --subject Pepe --to p1 --merge"), "merged p1 1 8 48");
+}
+
+#[test]
+fn a_question_can_have_its_own_strictness() {
+    let scratch = with_model();
+    let found = &scratch.csv("identify model new/8.png")[0];
+    let number = |column: &str| found[column].parse::<f64>().unwrap();
+    assert_eq!(found["answer"], "unknown");
+    assert!(number("distance") > number("threshold") && number("stranger_rate") > 0.05);
+    let lax = &scratch.csv("identify model new/8.png --threshold 1.5")[0];
+    assert_eq!([&lax["answer"], &lax["threshold"]], [&found["subject"], "1.5"]);
+    let strict = &scratch.csv("identify model new/8.png --false-accepts 0.001")[0];
+    assert!(strict["threshold"].parse::<f64>().unwrap() < number("threshold"));
+    scratch.run("verify model --subject p1 new/8.png --threshold 1.9").ok();
+    scratch.run("identify model new/8.png --false-accepts 5").fails_with(&["false-accepts"]);
 }
 
 #[test]
 fn twenty_enrolments_at_once_lose_nobody() {
     let scratch = with_model();
-    let start = |person| {
-        scratch
-            .command(&format!("enroll model --subject n{person} new/0.png"))
-            .stderr(std::process::Stdio::null())
-            .spawn()
-            .unwrap()
-    };
+    let start = |person| enrolment(&scratch, person).spawn().unwrap();
     let children: Vec<_> = (0..20).map(start).collect();
     assert!(children.into_iter().all(|mut child| child.wait().unwrap().success()));
     assert_eq!(people(&scratch), 28);
@@ -132,18 +179,16 @@ fn a_model_is_private_and_survives_a_kill_at_any_point() {
     }
     for wait in 0..30 {
         let known = people(&scratch);
-        let mut child = scratch
-            .command(&format!("enroll model --subject n{wait} new/0.png"))
-            .stderr(std::process::Stdio::null())
-            .spawn()
-            .unwrap();
-        std::thread::sleep(std::time::Duration::from_micros(500 * wait));
+        let mut child = enrolment(&scratch, wait).spawn().unwrap();
+        std::thread::sleep(std::time::Duration::from_micros(500 * wait as u64));
         child.kill().and_then(|()| child.wait()).unwrap();
         assert!((known..=known + 1).contains(&people(&scratch)));
     }
     scratch.shell("umask 0; ln -s model link; halfface enroll link --subject last new/0.png").ok();
     assert_eq!(scratch.path("model").metadata().unwrap().permissions().mode() & 0o777, 0o600);
     assert!(scratch.path("link").is_symlink() && !scratch.path(".model.draft").exists());
+    scratch.shell("chmod 640 model; halfface remove model --subject last").ok();
+    assert_eq!(scratch.path("model").metadata().unwrap().permissions().mode() & 0o777, 0o640);
 }
 
 /// The fixtures were written by the first release and are never made again.
@@ -167,4 +212,38 @@ fn files_of_format_1_still_open() {
     }
     scratch.run("enroll default.model --subject new stranger.png").ok();
     assert_eq!(scratch.csv("report results.json --out report").len(), 2);
+}
+
+#[test]
+fn a_name_in_two_encodings_is_one_person_in_format_1() {
+    let scratch = Scratch::new();
+    scratch.write(
+        "model",
+        std::fs::read(repository().join("fixtures/format-1/two-encodings.model")).unwrap(),
+    );
+    assert_eq!(people(&scratch), 8);
+    assert_eq!(scratch.csv("remove model --subject Jose\u{301}")[0]["images"], "6");
+    assert!(!scratch.bytes("model").windows(3).any(|text| text == b"Jos"));
+}
+
+#[test]
+fn models_of_format_2_still_open() {
+    let scratch = Scratch::new();
+    let names = [
+        "format-1/known.png",
+        "format-1/stranger.png",
+        "format-2/default.model",
+        "format-2/growing.model",
+    ];
+    for name in names {
+        scratch.write(name, std::fs::read(repository().join("fixtures").join(name)).unwrap());
+    }
+    let found =
+        scratch.csv("identify format-2/default.model format-1/known.png format-1/stranger.png");
+    assert_eq!([&found[0]["answer"], &found[1]["answer"]], ["p3", "unknown"]);
+    scratch.run("enroll format-2/growing.model --subject new format-1/stranger.png").ok();
+    assert_eq!(
+        scratch.csv("identify format-2/growing.model format-1/known.png")[0]["subject"],
+        "p3"
+    );
 }

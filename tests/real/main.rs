@@ -9,6 +9,7 @@
 
 mod accuracy;
 mod geometry;
+mod models;
 #[path = "../support.rs"]
 mod support;
 #[path = "../trees.rs"]

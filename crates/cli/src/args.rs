@@ -7,7 +7,9 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 use recognizer::Rates;
 
-pub use self::groups::{Comparison, Data, Databases, Eyes, Keep, Person, Range, RecipeFlags};
+pub use self::groups::{
+    Comparison, Data, Databases, Eyes, Keep, Limit, Person, Range, RecipeFlags,
+};
 
 /// Appearance-based face recognition: reproduce two papers, run studies, keep a recogniser.
 #[derive(Parser)]
@@ -157,9 +159,32 @@ pub enum Command {
         #[command(flatten)]
         eyes: Eyes,
     },
-    /// Remove a person's name and templates from a model
-    #[command(after_help = "Example:\n  halfface remove lab.model --subject p41")]
-    Remove(Person),
+    /// Remove a person, or one photograph, from a model
+    #[command(after_help = "Examples:
+  halfface remove lab.model --subject p41
+  halfface remove lab.model --image new/2.png")]
+    Remove {
+        /// The model's file
+        model: PathBuf,
+        /// The person's name
+        #[arg(long, value_name = "NAME", required_unless_present = "image")]
+        subject: Option<String>,
+        /// Only this photograph: the path that it was enrolled from, or with --subject its number
+        #[arg(long, value_name = "PATH|NUMBER")]
+        image: Option<String>,
+    },
+    /// Give a person in a model another name
+    #[command(after_help = "Example:\n  halfface rename lab.model --subject p41 --to p42")]
+    Rename {
+        #[command(flatten)]
+        person: Person,
+        /// The new name
+        #[arg(long, value_name = "NAME")]
+        to: String,
+        /// The new name is in the gallery already, and is the same person
+        #[arg(long)]
+        merge: bool,
+    },
     /// Name the people in images, or answer unknown
     #[command(after_help = "Example:\n  halfface identify lab.model visitors --top 3 --format csv")]
     Identify {
@@ -172,6 +197,8 @@ pub enum Command {
         #[arg(long, value_name = "K", default_value = "1")]
         top: std::num::NonZeroUsize,
         #[command(flatten)]
+        limit: Limit,
+        #[command(flatten)]
         eyes: Eyes,
     },
     /// Check whether an image shows a given person; exits with 1 if not
@@ -181,6 +208,8 @@ pub enum Command {
         person: Person,
         /// The image
         image: PathBuf,
+        #[command(flatten)]
+        limit: Limit,
         #[command(flatten)]
         eyes: Eyes,
     },

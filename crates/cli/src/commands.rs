@@ -1,6 +1,7 @@
 //! What each command calls and prints.
 
 mod experiments;
+mod gallery;
 mod recognition;
 
 use std::process::ExitCode;
@@ -73,20 +74,21 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
         }
         Command::Train { data, out, force, false_accepts, verify_false_accepts, recipe } => {
             let rates = Rates { identify: false_accepts, verify: verify_false_accepts };
-            recognition::train(&data, &recipe, rates, &out, force)?;
+            gallery::train(&data, &recipe, rates, &out, force, format)?;
         }
-        Command::Enroll { person, images, eyes } => recognition::enroll(&person, &images, &eyes)?,
-        Command::Remove(person) => {
-            Model::update(&person.model, |model| model.remove(&person.subject))?;
-            note(&format!("removed {}", person.subject));
+        Command::Enroll { person, images, eyes } => {
+            gallery::enroll(&person, &images, &eyes, format)?
         }
-        Command::Identify { model, images, top, eyes } => {
-            recognition::identify(&model, &images, &eyes, top.get(), format)?
+        Command::Remove { model, subject, image } => {
+            gallery::remove(&model, subject.as_deref(), image.as_deref(), format)?
         }
-        Command::Verify { person, image, eyes } => {
-            return Ok(ExitCode::from(u8::from(!recognition::verify(
-                &person, image, &eyes, format,
-            )?)));
+        Command::Rename { person, to, merge } => gallery::rename(&person, &to, merge, format)?,
+        Command::Identify { model, images, top, limit, eyes } => {
+            recognition::identify(&model, &images, &eyes, top.get(), limit.strictness(), format)?
+        }
+        Command::Verify { person, image, limit, eyes } => {
+            let accepted = recognition::verify(&person, image, &eyes, limit.strictness(), format)?;
+            return Ok(ExitCode::from(u8::from(!accepted)));
         }
         Command::Inspect(data) if Model::is_model(&data.data) => {
             if data.input(&RecipeFlags::default()).options != Options::default() {

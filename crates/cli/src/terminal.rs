@@ -1,6 +1,8 @@
 //! Results on standard output; notes and progress on standard error.
 
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, Write};
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
 
 use comfy_table::{CellAlignment, Table, presets};
 use experiment::report::Report;
@@ -81,11 +83,21 @@ pub fn print_results(results: &Results, format: Format) -> anyhow::Result<()> {
     print(parts.join("\n"))
 }
 
-/// A bar on a terminal. Elsewhere a line for each stage if `verbose`, or nothing.
+/// Away from a terminal, a stage that lasts says how far it is after each such time.
+const QUIET_TIME: Duration = Duration::from_secs(2);
+
+/// A bar on a terminal. Elsewhere an occasional line, and one for each job if `verbose`.
 pub struct Bar {
     bar: ProgressBar,
-    lines: bool,
-    last: std::sync::Mutex<String>,
+    verbose: bool,
+    said: Mutex<Said>,
+}
+
+/// What a bar that is not drawn has written.
+struct Said {
+    job: String,
+    when: Instant,
+    lines: u32,
 }
 
 impl Bar {
@@ -94,20 +106,24 @@ impl Bar {
         let bar = ProgressBar::no_length().with_style(
             style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "),
         );
-        Self { bar, lines: verbose && !io::stderr().is_terminal(), last: Default::default() }
+        Self {
+            bar,
+            verbose,
+            said: Mutex::new(Said { job: String::new(), when: Instant::now(), lines: 0 }),
+        }
+    }
+
+    fn said(&self) -> Option<MutexGuard<'_, Said>> {
+        self.said.lock().ok().filter(|_| self.bar.is_hidden())
     }
 }
 
 impl Progress for Bar {
     fn start(&self, what: &str, steps: usize) {
         let job = what.split(": ").next().unwrap_or(what);
-        if self.lines
-            && self
-                .last
-                .lock()
-                .is_ok_and(|mut last| std::mem::replace(&mut *last, job.into()) != job)
-        {
+        if let Some(mut said) = self.said().filter(|said| self.verbose && said.job != job) {
             note(&format!("running {job}"));
+            (said.job, said.when) = (job.into(), Instant::now());
         }
         self.bar.set_message(visible(what));
         self.bar.set_length(steps as u64);
@@ -116,6 +132,18 @@ impl Progress for Bar {
 
     fn tick(&self) {
         self.bar.inc(1);
+        // The lines come ever more rarely, so that a long job does not fill a log.
+        if let Some(mut said) =
+            self.said().filter(|said| said.when.elapsed() > QUIET_TIME * (1 + said.lines))
+        {
+            note(&format!(
+                "{}: {} of {}",
+                self.bar.message(),
+                self.bar.position(),
+                self.bar.length().unwrap_or(0)
+            ));
+            (said.when, said.lines) = (Instant::now(), said.lines + 1);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use facedata::{Dataset, Kind, Picture};
 use rayon::prelude::*;
-use recognizer::{Model, SETTINGS};
+use recognizer::{Model, Photograph, SETTINGS};
 use serde_json::Value;
 
 use crate::{Error, Progress, Sheet};
@@ -102,14 +102,14 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
     Ok(sheets.into_iter().filter(|sheet| !sheet.rows.is_empty()).collect())
 }
 
-/// Tables of a model's version, thresholds, recipe and people.
+/// Tables of a model's version, thresholds, recipe, people and photographs.
 pub fn inspect_model(model: &Model) -> Vec<Sheet> {
     let (people, rates, settings) = (model.people(), model.rates(), model.recipe().settings());
     let threshold = |pick: fn(recognizer::Thresholds) -> f32| {
         model.thresholds().map_or("none".into(), |known| Sheet::number(pick(known)))
     };
     let overview = [
-        ("format version", Model::FORMAT.into()),
+        ("format version", model.format().into()),
         ("takes", kind_in_words(model.kind()).into()),
         ("people", people.len().into()),
         ("templates", people.iter().map(|person| person.1).sum::<usize>().into()),
@@ -127,5 +127,19 @@ pub fn inspect_model(model: &Model) -> Vec<Sheet> {
             }),
         ),
         counts("Templates of each person", people),
+        facts("Photographs", model.photographs().into_iter().map(describe_photograph)),
     ]
+}
+
+fn describe_photograph(photograph: Photograph) -> (String, Value) {
+    let source = photograph.source.as_deref().unwrap_or("source not recorded");
+    let role = if photograph.trained { "trained on" } else { "enrolled" };
+    let held = match (100.0 * photograph.threshold_share).round() {
+        100.0 => String::new(),
+        percent => format!("; held to {percent}% of the thresholds"),
+    };
+    (
+        format!("{} {}", photograph.subject, photograph.number),
+        format!("{source} ({role}{held})").into(),
+    )
 }

@@ -15,7 +15,7 @@ mod papers;
 mod pictures;
 mod plan;
 mod prepared;
-mod progress;
+
 pub mod report;
 mod results;
 mod run;
@@ -32,7 +32,7 @@ pub use output::{Contents, Input, Output};
 pub use papers::{PLANS, reproduce, reproduction_inputs};
 pub use plan::Plan;
 pub use prepared::write_prepared;
-pub use progress::{Progress, Quiet};
+pub use recognizer::{Progress, Quiet};
 pub use results::{Answers, Cell, Curve, DataSummary, NotRun, Results, Run, SampleSummary, Strip};
 pub use sheet::Sheet;
 pub use study::{Study, study};

@@ -51,10 +51,18 @@ pub enum Error {
     SvmCannot(&'static str),
     #[error("nobody called `{0}` is in the gallery; `halfface inspect` lists its people")]
     UnknownSubject(String),
-    #[error("`{name}` cannot be enrolled: {problem}")]
+    #[error("`{name}` cannot be used: {problem}")]
     Subject { name: String, problem: String },
-    #[error("it is blank, or has no face to centre on, so it cannot be enrolled")]
-    Blank { index: usize },
+    #[error("no face is to be seen in {}; crop each to its face, or leave it out", facedata::some_of(.0))]
+    NoFace(Vec<String>),
+    #[error("one picture cannot show two people: {}; remove one of each pair, or give both one name", facedata::some_of(.0))]
+    SamePicture(Vec<String>),
+    #[error("{0}; `halfface inspect` lists each person's photographs")]
+    UnknownPhotograph(String),
+    #[error(
+        "the model has no thresholds yet, so it cannot tell: {0}; enrol more people, or give --threshold"
+    )]
+    NoThresholds(String),
     #[error("the gallery is empty; enrol somebody first")]
     EmptyGallery,
     #[error(

@@ -13,6 +13,7 @@
 mod error;
 pub mod limits;
 mod model;
+mod progress;
 mod recipe;
 mod settings;
 pub mod stages;
@@ -20,7 +21,8 @@ pub mod stages;
 pub use classify::Metric;
 pub use error::Error;
 pub use facedata;
-pub use model::{Match, Model, Probe, Rates, Thresholds};
+pub use model::{Advice, Match, Model, Photograph, Probe, Rates, Strictness, Thresholds};
+pub use progress::{Progress, Quiet};
 pub use recipe::{
     Center, Dims, Features, Fitting, Gamma, Light, Method, Preparation, Recipe, SvmKernel,
 };

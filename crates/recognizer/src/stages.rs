@@ -17,8 +17,8 @@ mod matcher;
 mod products;
 mod table;
 
-pub(crate) use align::Source;
 pub use align::locate;
+pub(crate) use align::{Source, cropped, resized};
 pub(crate) use fit::Encoder;
 pub use fit::{Decomposed, Fitted, Start, Training};
 pub use footprint::{Footprint, Workload};

@@ -8,7 +8,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
-use recognizer::{Error, Method, Model, Probe, Rates, Recipe, SETTINGS, Settings};
+use recognizer::{
+    Advice, Error, Match, Method, Model, Probe, Quiet, Rates, Recipe, SETTINGS, Settings,
+    Strictness,
+};
 
 const FACES: Synthetic = Synthetic { people: 12, shots: 5, width: 64, height: 80, seed: 0 };
 
@@ -91,14 +94,135 @@ fn strangers_stay_unknown_as_the_gallery_grows() {
     }
 }
 
+fn enrol(
+    model: &mut Model,
+    name: &str,
+    person: usize,
+    shots: std::ops::Range<usize>,
+) -> Result<Vec<Advice>, Error> {
+    let images: Vec<_> = shots.map(|number| (name, shot(model, person, number))).collect();
+    model.enroll(&images)
+}
+
+fn dataset_of(images: impl IntoIterator<Item = (usize, GrayImage)>) -> Dataset {
+    let named =
+        images.into_iter().map(|(person, image)| (format!("p{person}"), Picture::Bytes(image)));
+    Dataset::from_pictures("faces", Kind::Photographs, named).unwrap()
+}
+
+fn training_images() -> Vec<(usize, GrayImage)> {
+    (0..60).map(|image| (image / 5, FACES.photograph(image / 5, image % 5).0)).collect()
+}
+
+fn train_on(images: Vec<(usize, GrayImage)>) -> Result<(Model, Vec<Advice>), Error> {
+    Model::train_with(
+        &dataset_of(images),
+        &Recipe::default_for(Kind::Photographs),
+        Rates::default(),
+        &Quiet,
+    )
+}
+
 #[test]
-fn one_picture_under_many_names_locks_nobody_out() {
+fn one_picture_under_two_names_is_refused() {
     let mut model = trained(FACES);
-    let names: Vec<String> = (0..30).map(|number| format!("copy {number}")).collect();
-    model
-        .enroll(&names.iter().map(|name| (name.as_str(), shot(&model, 50, 0))).collect::<Vec<_>>())
+    assert!(matches!(enrol(&mut model, "copy", 3, 1..2), Err(Error::SamePicture(_))));
+    let twice = [("one", shot(&model, 50, 0)), ("other", shot(&model, 50, 0))];
+    assert!(matches!(model.enroll(&twice), Err(Error::SamePicture(_))));
+    assert_eq!(model.people().len(), FACES.people);
+
+    let mut images = training_images();
+    images.push((12, images[7].1.clone()));
+    assert!(matches!(train_on(images), Err(Error::SamePicture(clashes)) if clashes.len() == 1));
+}
+
+#[test]
+fn training_refuses_what_is_no_face() {
+    let (mut images, mut random) = (training_images(), Xoshiro256PlusPlus::seed_from_u64(1));
+    images[4].1 = GrayImage::from_fn(64, 80, |_, _| Luma([random.random()]));
+    images[9].1 = GrayImage::new(64, 80);
+    assert!(matches!(train_on(images), Err(Error::NoFace(named)) if named.len() == 2));
+}
+
+#[test]
+fn a_second_name_and_a_wrong_label_are_pointed_out() {
+    let mut model = trained(FACES);
+    assert_eq!(enrol(&mut model, "new", 50, 0..3).unwrap(), []);
+    let advice = enrol(&mut model, "again", 4, 5..8).unwrap();
+    assert_eq!(
+        advice[0],
+        Advice::MayBeOnePerson { subject: "again".into(), other: "person05".into() }
+    );
+    let advice = enrol(&mut model, "person01", 51, 0..1).unwrap();
+    assert!(
+        matches!(&advice[..], [Advice::UnlikeItsPerson { subject, .. }] if subject == "person01")
+    );
+
+    let mut images = training_images();
+    images[0] = (6, FACES.photograph(0, 8).0);
+    let ((clean, _), (spoilt, advice)) =
+        (train_on(training_images()).unwrap(), train_on(images).unwrap());
+    assert!(advice.iter().any(
+        |advice| matches!(advice, Advice::UnlikeItsPerson { subject, .. } if subject == "p6")
+    ));
+    let [clean, spoilt] = [clean, spoilt].map(|model| model.thresholds().unwrap().identify);
+    assert!((spoilt / clean - 1.0).abs() < 0.15, "{clean} became {spoilt}");
+}
+
+#[test]
+fn a_model_that_starts_small_gains_thresholds() {
+    let (folder, mut model) =
+        (tempfile::tempdir().unwrap(), trained(Synthetic { people: 3, ..FACES }));
+    let path = folder.path().join("model");
+    assert!(model.thresholds().is_none());
+    model.save(&path, false).unwrap();
+    for person in 3..12 {
+        Model::update(&path, |model| {
+            enrol(model, &format!("person{:02}", person + 1), person, 0..5)
+        })
         .unwrap();
-    assert_eq!(answer(&model, shot(&model, 3, 1)).as_deref(), Some("person04"));
+    }
+    model = Model::load(&path).unwrap();
+    // It is the model that training on everybody gives, but for how it measured poor conditions.
+    let [grown, whole] = [&model, &trained(FACES)]
+        .map(|model| model.identify(&[shot(model, 9, 8)], 1).unwrap()[0][0].clone());
+    assert!(grown.accepted && grown.subject == "person10");
+    assert!((grown.distance - whole.distance).abs() < 1e-4);
+}
+
+#[test]
+fn a_wider_or_taller_frame_is_cropped_about_its_face() {
+    let model = trained(FACES);
+    for (width, height, left, top) in [(140, 80, 38, 0), (140, 80, 70, 0), (64, 150, 0, 10)] {
+        for person in 0..4 {
+            let mut frame = GrayImage::from_pixel(width, height, Luma([90]));
+            image::imageops::replace(&mut frame, &FACES.photograph(person, 1).0, left, top);
+            assert_eq!(
+                answer(&model, probe(&model, frame)),
+                Some(format!("person{:02}", person + 1)),
+                "{left}, {top}"
+            );
+        }
+    }
+}
+
+#[test]
+fn the_rate_beside_a_distance_is_the_rate_that_would_accept_it() {
+    let model = trained(FACES);
+    for person in 40..60 {
+        let ask = |strictness| {
+            model.identify_with(&[shot(&model, person, 0)], 1, strictness).unwrap()[0][0].clone()
+        };
+        let Match { distance, stranger_rate: Some(rate), .. } = ask(Strictness::AsTrained) else {
+            panic!("no rate")
+        };
+        assert!(
+            ask(Strictness::Threshold(1.01 * distance)).accepted
+                && !ask(Strictness::Threshold(distance)).accepted
+        );
+        assert!(!ask(Strictness::FalseAccepts((0.6 * rate).min(0.5))).accepted);
+        assert_eq!(ask(Strictness::FalseAccepts(0.5)).accepted, rate <= 0.5, "{rate}");
+    }
 }
 
 #[test]
@@ -130,7 +254,7 @@ fn what_is_no_face_is_never_accepted() {
         }
         assert!(matches!(
             model.enroll(&[("wall", probe(&model, images[1].clone()))]),
-            Err(Error::Blank { index: 0 })
+            Err(Error::NoFace(_))
         ));
     }
 }
@@ -141,6 +265,7 @@ fn too_little_data_accepts_nobody_and_says_what_is_needed() {
     let found = &model.identify(&[shot(&model, 1, 0)], 1).unwrap()[0][0];
     assert_eq!((found.subject.as_str(), found.accepted), ("person02", false));
     assert!(model.remarks()[0].contains("at least 5 people and 25 images"));
+    assert!(matches!(model.verify("person02", &shot(&model, 1, 0)), Err(Error::NoThresholds(_))));
 }
 
 #[test]
@@ -159,11 +284,8 @@ fn an_svm_refuses_to_change_its_gallery() {
 
 #[test]
 fn a_few_very_large_images_take_no_pixels_squared() {
-    let picture = |shot: u32| {
-        Picture::Bytes(GrayImage::from_fn(1500, 1000, |x, y| {
-            Luma([(x * (shot + 1) / 30 + y / 9) as u8])
-        }))
-    };
+    let large = Synthetic { width: 1100, height: 1400, ..FACES };
+    let picture = |shot: usize| Picture::Bytes(large.photograph(shot % 2, shot).0);
     let dataset = Dataset::from_pictures(
         "large",
         Kind::Photographs,
@@ -202,13 +324,13 @@ fn every_truncation_and_every_flipped_byte_is_a_plain_error() {
         assert_refused(&flipped);
         assert_refused(&whole[..at]);
     }
-    let version = whole.windows(10).position(|text| text == br#"format\":1"#).unwrap() + 9;
-    fs::write(&path, [&whole[..version], b"2", &whole[version + 1..]].concat()).unwrap();
+    let version = whole.windows(10).position(|text| text == br#"format\":2"#).unwrap() + 9;
+    fs::write(&path, [&whole[..version], b"3", &whole[version + 1..]].concat()).unwrap();
     assert!(
         Model::load(&path)
             .unwrap_err()
             .to_string()
-            .contains("format 2, which needs a later halfface")
+            .contains("format 3, which needs a later halfface")
     );
 }
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use experiment::{Extras, Grid, Input};
-use recognizer::SETTINGS;
 use recognizer::facedata::{Design, Options, Protocol, RangeFormat};
+use recognizer::{SETTINGS, Strictness};
 
 #[derive(Args)]
 pub struct Databases {
@@ -166,6 +166,23 @@ pub struct Person {
     /// The person's name
     #[arg(long, value_name = "NAME")]
     pub subject: String,
+}
+
+#[derive(Args)]
+pub struct Limit {
+    /// Accept so that this share of strangers get in [default: as trained]
+    #[arg(long, value_name = "RATE", conflicts_with = "threshold")]
+    false_accepts: Option<f64>,
+    /// Accept below this distance, in place of the model's thresholds
+    #[arg(long, value_name = "T")]
+    threshold: Option<f32>,
+}
+
+impl Limit {
+    pub fn strictness(&self) -> Strictness {
+        let by_rate = self.false_accepts.map(Strictness::FalseAccepts);
+        by_rate.or(self.threshold.map(Strictness::Threshold)).unwrap_or_default()
+    }
 }
 
 /// A flag for each of the recogniser's settings.

@@ -3,16 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use experiment::Sheet;
+use experiment::{Progress, Sheet};
 use rayon::prelude::*;
 use recognizer::facedata::{self, Kind, Landmarks};
-use recognizer::{Error, Match, Model, Probe, Rates};
+use recognizer::{Error, Match, Model, Probe, Strictness};
+use serde_json::Value;
 
-use crate::args::{Data, Eyes, Format, Person, Range, RecipeFlags};
+use crate::args::{Eyes, Format, Person, Range};
 use crate::terminal::{Bar, note, print_sheet, remark};
 
-/// Images that are held in memory at a time.
+/// The images, and the values in all of them, that are held in memory at a time.
 const BATCH: usize = 1024;
+const BATCH_VALUES: usize = 1 << 24;
+/// No gallery has enough strangers behind it to claim a rate below this.
+const LEAST_RATE: f64 = 1e-4;
 
 type Image = (PathBuf, Landmarks);
 
@@ -48,50 +52,102 @@ pub fn locate(paths: &[PathBuf], range: &Range, format: Format) -> Result<()> {
     fail_if_any(errors, images.len())
 }
 
-pub fn train(
-    data: &Data,
-    recipe: &RecipeFlags,
-    rates: Rates,
-    out: &Path,
-    force: bool,
-) -> Result<()> {
-    Model::check_target(out, force)?;
-    let dataset = data.input(recipe).open()?;
-    let (chosen, notes) = experiment::choose_recipe(&dataset, &recipe.grid, &Bar::new(false))?;
-    let model = Model::train(&dataset, &chosen, rates)?;
-    model.save(out, force)?;
-    remark([notes, model.remarks()].concat());
-    note(&format!("wrote {} with {} people", out.display(), model.people().len()));
-    Ok(())
-}
-
 pub fn load(path: &Path) -> Result<Model> {
     let model = Model::load(path)?;
     remark(model.remarks());
     Ok(model)
 }
 
-fn remark_on_eyes(model: &Model, eyes: &Eyes) {
+pub fn remark_on_eyes(model: &Model, eyes: &Eyes) {
     remark(eyes.eyes.as_ref().and_then(|_| experiment::unused_eyes(&[*model.recipe()])));
 }
 
-fn probes(model: &Model, images: &[Image]) -> Vec<Result<Probe, Error>> {
-    images.par_iter().map(|(path, landmarks)| model.open(path, landmarks)).collect()
+pub fn probes(model: &Model, images: &[Image], bar: &Bar) -> Vec<Result<Probe, Error>> {
+    let open = |(path, landmarks): &Image| model.open(path, landmarks);
+    images.par_iter().map(open).inspect(|_| bar.tick()).collect()
 }
 
-pub fn enroll(person: &Person, paths: &[PathBuf], eyes: &Eyes) -> Result<()> {
-    let images = facedata::images_at(paths, eyes.eyes.as_deref())?;
-    Model::update(&person.model, |model| {
-        remark_on_eyes(model, eyes);
-        let named =
-            probes(model, &images).into_iter().map(|probe| Ok((person.subject.as_str(), probe?)));
-        model.enroll(&named.collect::<Result<Vec<_>, Error>>()?).map_err(|error| match error {
-            Error::Blank { index } => error.about(images[index].0.display()),
-            other => other,
-        })
-    })?;
-    note(&format!("enrolled {} with {} more images", person.subject, images.len()));
-    Ok(())
+/// The name if it is accepted, and otherwise why there is none.
+fn answer(found: Option<&Match>, probe: &Probe) -> Value {
+    match found {
+        Some(found) if found.accepted => found.subject.as_str(),
+        _ if probe.is_face() => "unknown",
+        _ => "no face",
+    }
+    .into()
+}
+
+/// A rate to two digits, which is all that it is known to.
+fn rate(found: &Match) -> Value {
+    found
+        .stranger_rate
+        .and_then(|rate| format!("{:.1e}", rate.max(LEAST_RATE)).parse::<f64>().ok())
+        .into()
+}
+
+/// What `identify` found: a row for each image and rank.
+struct Answers(Sheet);
+
+impl Answers {
+    fn new() -> Self {
+        Self(Sheet::new(
+            "",
+            [
+                "image",
+                "rank",
+                "subject",
+                "distance",
+                "accepted",
+                "answer",
+                "threshold",
+                "stranger_rate",
+                "error",
+            ],
+        ))
+    }
+
+    fn add(&mut self, path: &Path, probe: &Probe, matches: &[Match]) {
+        if matches.is_empty() {
+            self.add_without_match(path, answer(None, probe), Value::Null);
+        }
+        for (rank, found) in (1usize..).zip(matches) {
+            self.0.push([
+                path.display().to_string().into(),
+                rank.into(),
+                found.subject.as_str().into(),
+                Sheet::number(found.distance),
+                found.accepted.into(),
+                if rank == 1 { answer(Some(found), probe) } else { Value::Null },
+                found.threshold.map(Sheet::number).into(),
+                rate(found),
+                Value::Null,
+            ]);
+        }
+    }
+
+    fn add_without_match(&mut self, path: &Path, answer: Value, error: Value) {
+        let image = path.display().to_string().into();
+        self.0.push([
+            image,
+            1.into(),
+            "".into(),
+            Value::Null,
+            false.into(),
+            answer,
+            Value::Null,
+            Value::Null,
+            error,
+        ]);
+    }
+
+    /// A table leaves the causes of errors to the lines after it.
+    fn print(mut self, format: Format) -> Result<()> {
+        if format == Format::Table {
+            self.0.header.pop();
+            self.0.rows.iter_mut().for_each(|row| _ = row.pop());
+        }
+        print_sheet(&self.0, format)
+    }
 }
 
 pub fn identify(
@@ -99,73 +155,62 @@ pub fn identify(
     paths: &[PathBuf],
     eyes: &Eyes,
     top: usize,
+    strictness: Strictness,
     format: Format,
 ) -> Result<()> {
     let (model, images) = (load(model)?, facedata::images_at(paths, eyes.eyes.as_deref())?);
     remark_on_eyes(&model, eyes);
-    let for_people = format == Format::Table;
-    let mut sheet = Sheet::new(
-        "",
-        ["image", "rank", "subject", "distance", "accepted"]
-            .into_iter()
-            .chain(for_people.then_some("answer")),
-    );
-    let mut errors = Vec::new();
-    for images in images.chunks(BATCH) {
-        let usable = images
-            .iter()
-            .zip(probes(&model, images))
-            .filter_map(|(image, probe)| Some((&image.0, probe.map_err(|e| errors.push(e)).ok()?)));
-        let (paths, probes): (Vec<_>, Vec<_>) = usable.unzip();
-        for ((path, probe), mut matches) in
-            paths.iter().zip(&probes).zip(model.identify(&probes, top)?)
-        {
-            if matches.is_empty() {
-                matches.push(Match {
-                    subject: String::new(),
-                    distance: f32::INFINITY,
-                    accepted: false,
-                });
-            }
-            for (rank, found) in (1usize..).zip(matches) {
-                let answer = match (rank, found.accepted, probe.is_face()) {
-                    (2.., ..) => "",
-                    (_, true, _) => &found.subject,
-                    (_, _, true) => "unknown",
-                    _ => "unknown (no face)",
-                };
-                let answer = for_people.then(|| answer.into());
-                let cells = [
-                    path.display().to_string().into(),
-                    rank.into(),
-                    found.subject.into(),
-                    Sheet::number(found.distance),
-                    found.accepted.into(),
-                ];
-                sheet.push(cells.into_iter().chain(answer));
+    let (mut answers, mut errors) = (Answers::new(), Vec::new());
+    let bar = Bar::new(false);
+    bar.start("identifying", images.len());
+    let (width, height) = model.sample_size();
+    for batch in
+        images.chunks((BATCH_VALUES / (width as usize * height as usize).max(1)).clamp(1, BATCH))
+    {
+        let opened = probes(&model, batch, &bar);
+        let usable: Vec<Probe> = opened.iter().flatten().cloned().collect();
+        let mut found = model.identify_with(&usable, top, strictness)?.into_iter();
+        for ((path, _), probe) in batch.iter().zip(opened) {
+            match probe {
+                Ok(probe) => answers.add(path, &probe, &found.next().unwrap_or_default()),
+                Err(error) => {
+                    answers.add_without_match(path, "unreadable".into(), error.to_string().into());
+                    errors.push(error);
+                }
             }
         }
     }
-    print_sheet(&sheet, format)?;
+    drop(bar);
+    answers.print(format)?;
     fail_if_any(errors, images.len())
 }
 
-pub fn verify(person: &Person, path: PathBuf, eyes: &Eyes, format: Format) -> Result<bool> {
+pub fn verify(
+    person: &Person,
+    path: PathBuf,
+    eyes: &Eyes,
+    strictness: Strictness,
+    format: Format,
+) -> Result<bool> {
     let model = load(&person.model)?;
     remark_on_eyes(&model, eyes);
     let [(path, landmarks)] = &facedata::images_at(&[path], eyes.eyes.as_deref())?[..] else {
         bail!("verify takes one image")
     };
-    let found = model.verify(&person.subject, &model.open(path, landmarks)?)?;
-    let threshold =
-        Sheet::number(model.thresholds().map_or(f32::NAN, |thresholds| thresholds.verify));
-    let mut sheet = Sheet::new("", ["image", "subject", "distance", "threshold", "accepted"]);
+    let probe = model.open(path, landmarks)?;
+    let found = model.verify_with(&person.subject, &probe, strictness)?;
+    let mut sheet = Sheet::new(
+        "",
+        ["image", "subject", "distance", "threshold", "accepted", "answer", "stranger_rate"],
+    );
     sheet.push([
         path.display().to_string().into(),
-        found.subject.into(),
+        found.subject.as_str().into(),
         Sheet::number(found.distance),
-        threshold,
+        found.threshold.map(Sheet::number).into(),
         found.accepted.into(),
+        answer(Some(&found), &probe),
+        rate(&found),
     ]);
     print_sheet(&sheet, format).map(|()| found.accepted)
 }

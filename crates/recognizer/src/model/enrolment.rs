@@ -1,92 +1,203 @@
-//! Changing a model's gallery without retraining.
+//! Changing a model's gallery. After an error the model is unchanged.
 
-use classify::Gallery;
+use std::collections::HashMap;
+
 use facedata::Name;
 
-use super::{Model, Person, Probe};
+use super::roster::{Roster, Template, with_mirrors};
+use super::vetting::faces;
+use super::{Advice, Model, Probe, Sample};
 use crate::Error;
-use crate::stages::Codes;
 
 impl Model {
-    /// Adds images to the gallery without retraining, each under a new or a known name. After an
-    /// error the model is unchanged.
-    pub fn enroll(&mut self, images: &[(&str, Probe)]) -> Result<(), Error> {
+    /// Adds images to the gallery, each under a new or a known name. It refuses an image that is no
+    /// face, and a picture that is there under another name, and gives advice on what looks wrong.
+    pub fn enroll(&mut self, images: &[(&str, Probe)]) -> Result<Vec<Advice>, Error> {
         self.refuse_svm("cannot enrol without retraining")?;
-        if let Some(index) = images.iter().position(|(_, probe)| probe.is_blank) {
-            return Err(Error::Blank { index });
+        let samples = faces(images)?;
+        if samples.is_empty() {
+            return Ok(Vec::new());
         }
-        let mut people = self.people.clone();
-        let mut known: std::collections::HashMap<String, usize> =
-            people.iter().map(|p| p.name.look_alike_key()).zip(0..).collect();
-        let mut labels = Vec::new();
-        for &(name, _) in images {
-            let refuse = |problem: String| Err(Error::Subject { name: name.into(), problem });
-            let name = Name::new(name);
-            if let Some(fault) = name.fault() {
-                return refuse(format!("the name {fault}"));
+        let (people, persons) = self.people_with(images.iter().map(|image| image.0))?;
+        let codes = self.encode(
+            samples.iter().map(|sample| sample.prepared.clone()).collect(),
+            self.recipe.preparation.mirror,
+        )?;
+        let crowds = self.crowds()?;
+        let template = |((person, (_, probe)), code): ((usize, &(&str, Probe)), &[f32])| {
+            let share = self.own_share(code, &crowds, false);
+            Template {
+                own_share: share,
+                share,
+                ..Template::new(person, probe.source.clone(), probe.outline)
             }
-            let person = *known.entry(name.look_alike_key()).or_insert(people.len());
-            match people.get(person) {
-                None => people.push(Person { name, trained: false }),
-                Some(other) if other.name == name => {}
-                Some(other) => {
-                    return refuse(format!(
-                        "`{}` differs only in letter case, leading zeros or a final dot; use that name, or a distinct one",
-                        other.name
-                    ));
-                }
-            }
-            labels.push(person);
-        }
-        let probes: Vec<Probe> = images.iter().map(|(_, probe)| probe.clone()).collect();
-        let mut codes = self.templates_where(|_| true);
-        if !probes.is_empty() {
-            codes.append(self.encode(&probes, self.recipe.preparation.mirror)?);
-        }
-        let labels =
-            [self.labels.clone(), labels.repeat(1 + usize::from(self.recipe.preparation.mirror))]
-                .concat();
-        self.change_gallery(people, codes, labels)
+        };
+        let added = persons.into_iter().zip(images).zip(codes.rows()).map(template).collect();
+        let (added, added_codes) = with_mirrors(added, codes, self.recipe.preparation.mirror);
+
+        let mut codes = self.roster.all_codes();
+        codes.append(added_codes);
+        let roster = Roster::new(
+            &people,
+            [&self.roster.templates[..], &added].concat(),
+            codes,
+            self.recipe.metric,
+        )?;
+        let mut new_rows = roster.rows_where(|template| !template.is_mirrored);
+        new_rows.retain(|&row| row >= self.roster.templates.len());
+        self.refuse_copies(&roster, &new_rows)?;
+        let advice =
+            [self.matching_names(images)?, self.unlike_images(&roster, &new_rows)?].concat();
+        let kept_samples = self.samples.as_ref().map(|kept| [&kept[..], &samples].concat());
+        self.change_to(roster, kept_samples).map(|()| advice)
     }
 
     /// Removes a person's name and templates. What training learnt from them stays in the projection.
     pub fn remove(&mut self, subject: &str) -> Result<(), Error> {
-        self.refuse_svm("cannot remove a person without retraining")?;
-        let gone = self.find(subject)?;
-        let mut people = self.people.clone();
-        people.remove(gone);
-        let labels = self
-            .labels
-            .iter()
-            .filter(|&&label| label != gone)
-            .map(|&label| label - usize::from(label > gone));
-        self.change_gallery(
-            people,
-            self.templates_where(|row| self.labels[row] != gone),
-            labels.collect(),
-        )
+        let person = self.roster.find(subject)?;
+        self.remove_rows(&self.roster.rows_where(|template| template.person == person))
     }
 
-    fn change_gallery(
+    /// Removes one photograph, and its person if it was their last. `image` is the path that it was
+    /// enrolled from or an ending of it, or its number among the photographs of `subject`. It returns
+    /// whom the photograph showed.
+    pub fn remove_photograph(
         &mut self,
-        people: Vec<Person>,
-        codes: Codes,
-        labels: Vec<usize>,
-    ) -> Result<(), Error> {
-        let before = std::mem::replace(&mut self.people, people);
-        self.set_gallery(codes, labels).inspect_err(|_| self.people = before)
+        subject: Option<&str>,
+        image: &str,
+    ) -> Result<String, Error> {
+        let person = subject.map(|subject| self.roster.find(subject)).transpose()?;
+        let ending = format!(
+            "/{}",
+            image.replace('\\', "/").trim_start_matches("./").trim_start_matches('/')
+        );
+        let is_named = |&(row, number): &(usize, usize)| {
+            let template = &self.roster.templates[row];
+            let by_number = person.is_some() && image.parse() == Ok(number);
+            let by_path = !template.source.is_empty()
+                && format!("/{}", template.source.replace('\\', "/")).ends_with(&ending);
+            person.is_none_or(|person| person == template.person) && (by_number || by_path)
+        };
+        let row = match self.roster.numbered_rows().into_iter().filter(is_named).collect::<Vec<_>>()
+            [..]
+        {
+            [(row, _)] => row,
+            [] => {
+                return Err(Error::UnknownPhotograph(format!("no photograph is called `{image}`")));
+            }
+            _ => {
+                let problem = format!(
+                    "several photographs are called `{image}`, so give its person and its number"
+                );
+                return Err(Error::UnknownPhotograph(problem));
+            }
+        };
+        let shown = self.roster.people[self.roster.templates[row].person].to_string();
+        let has_mirror = self.roster.templates.get(row + 1).is_some_and(|next| next.is_mirrored);
+        self.remove_rows(&[row, row + usize::from(has_mirror)]).map(|()| shown)
     }
 
-    pub(super) fn set_gallery(&mut self, codes: Codes, labels: Vec<usize>) -> Result<(), Error> {
-        let templates = (!labels.is_empty())
-            .then(|| Gallery::from_values(codes.values, codes.width, self.recipe.metric))
-            .transpose()?;
-        let thresholds = self.calibration.zip(templates.as_ref());
-        let thresholds = thresholds.map(|(known, templates)| {
-            known.thresholds(templates, &labels, &self.people, self.rates)
-        });
-        (self.thresholds, self.templates, self.labels) =
-            (thresholds.transpose()?, templates, labels);
+    /// Gives a person a name that nobody else has.
+    pub fn rename(&mut self, subject: &str, new_name: &str) -> Result<(), Error> {
+        let person = self.roster.find(subject)?;
+        let name = checked_name(new_name)?;
+        let is_taken = |&other: &usize| {
+            other != person && self.roster.people[other].look_alike_key() == name.look_alike_key()
+        };
+        if let Some(other) = (0..self.roster.people.len()).find(is_taken) {
+            let problem = format!(
+                "`{}` is in the gallery already; pass --merge if they are one person",
+                self.roster.people[other]
+            );
+            return Err(Error::Subject { name: new_name.into(), problem });
+        }
+        self.roster.people[person] = name;
         Ok(())
+    }
+
+    /// Gives all photographs of `subject` to `other`, who is the same person under another name.
+    pub fn merge(&mut self, subject: &str, other: &str) -> Result<(), Error> {
+        self.refuse_svm("cannot join two people without retraining")?;
+        let (from, to) = (self.roster.find(subject)?, self.roster.find(other)?);
+        let mut templates = self.roster.templates.clone();
+        templates
+            .iter_mut()
+            .filter(|template| template.person == from)
+            .for_each(|template| template.person = to);
+        let roster = Roster::new(
+            &self.roster.people,
+            templates,
+            self.roster.all_codes(),
+            self.recipe.metric,
+        )?;
+        self.change_to(roster, self.samples.clone())
+    }
+
+    /// `rows` are ascending.
+    fn remove_rows(&mut self, rows: &[usize]) -> Result<(), Error> {
+        self.refuse_svm("cannot remove anything without retraining")?;
+        let is_kept = |row: &usize| rows.binary_search(row).is_err();
+        let kept: Vec<usize> = (0..self.roster.templates.len()).filter(is_kept).collect();
+        let templates = kept.iter().map(|&row| self.roster.templates[row].clone()).collect();
+        let roster = Roster::new(
+            &self.roster.people,
+            templates,
+            self.roster.codes_of(&kept),
+            self.recipe.metric,
+        )?;
+        let photographs = self.roster.rows_where(|template| !template.is_mirrored);
+        let samples = self.samples.as_ref().map(|samples| {
+            let kept = samples.iter().zip(&photographs).filter(|(_, row)| is_kept(row));
+            kept.map(|(sample, _)| sample.clone()).collect()
+        });
+        self.change_to(roster, samples)
+    }
+
+    fn change_to(&mut self, roster: Roster, samples: Option<Vec<Sample>>) -> Result<(), Error> {
+        let before = (
+            std::mem::replace(&mut self.roster, roster),
+            std::mem::replace(&mut self.samples, samples),
+            self.calibration.clone(),
+        );
+        let changed = self.survey_newcomers().and_then(|()| self.refit());
+        changed.inspect_err(|_| (self.roster, self.samples, self.calibration) = before)
+    }
+
+    /// The people with any new ones among `names` added, and each name's place among them.
+    fn people_with<'a>(
+        &self,
+        names: impl Iterator<Item = &'a str>,
+    ) -> Result<(Vec<Name>, Vec<usize>), Error> {
+        let mut people = self.roster.people.clone();
+        let mut exact: HashMap<Name, usize> = people.iter().cloned().zip(0..).collect();
+        let mut look_alikes: HashMap<String, usize> =
+            people.iter().map(Name::look_alike_key).zip(0..).collect();
+        let mut places = Vec::new();
+        for text in names {
+            if !exact.contains_key(&Name::new(text)) {
+                let name = checked_name(text)?;
+                if let Some(other) = look_alikes.insert(name.look_alike_key(), people.len()) {
+                    let problem = format!(
+                        "`{}` differs only in letter case, leading zeros or a final dot; use that name, or a distinct one",
+                        people[other]
+                    );
+                    return Err(Error::Subject { name: text.into(), problem });
+                }
+                exact.insert(name.clone(), people.len());
+                people.push(name);
+            }
+            places.push(exact[&Name::new(text)]);
+        }
+        Ok((people, places))
+    }
+}
+
+fn checked_name(text: &str) -> Result<Name, Error> {
+    let name = Name::new(text);
+    match name.fault() {
+        Some(fault) => {
+            Err(Error::Subject { name: text.into(), problem: format!("the name {fault}") })
+        }
+        None => Ok(name),
     }
 }

@@ -10,7 +10,7 @@ use crate::Error;
 
 impl Model {
     /// The version of the file format that is written.
-    pub const FORMAT: u64 = 1;
+    pub const FORMAT: u64 = 2;
 
     /// Reads a model, checking every byte.
     pub fn load(path: &Path) -> Result<Self, Error> {
@@ -93,6 +93,29 @@ fn private() -> std::fs::OpenOptions {
     options
 }
 
+/// Gives `draft` the owner, group and mode of the file that it is to replace, if there is one.
+fn inherit_access(draft: &File, old: &Path) -> io::Result<()> {
+    // An empty file was never a model, so its mode says nothing about who may see one.
+    let Some(old) = old.metadata().ok().filter(|old| old.len() > 0) else { return Ok(()) };
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::{MetadataExt, fchown};
+        // Only root can give a file away, but any member can give it its group.
+        let given = fchown(draft, Some(old.uid()), Some(old.gid()))
+            .or_else(|_| fchown(draft, None, Some(old.gid())));
+        // The group's rights must not pass to another group.
+        if given.is_err() && old.mode() & 0o070 != 0 && draft.metadata()?.gid() != old.gid() {
+            return given;
+        }
+    }
+    // Some file systems have no modes to set, and then the two are alike already.
+    if draft.metadata()?.permissions() == old.permissions() {
+        Ok(())
+    } else {
+        draft.set_permissions(old.permissions())
+    }
+}
+
 impl Lock {
     fn on(path: &Path) -> Result<Self, Error> {
         let lock = || {
@@ -100,7 +123,10 @@ impl Lock {
             if target.exists() && !target.is_file() {
                 return Err(io::Error::other("it is not a regular file"));
             }
-            let held = private().create(true).truncate(false).open(companion(&target, ".lock"))?;
+            // Whoever shares the model must be able to lock it, and reading the empty file is enough.
+            let file = companion(&target, ".lock");
+            let held = File::options().write(true).create(true).truncate(false).open(&file);
+            let held = held.or_else(|refusal| File::open(&file).map_err(|_| refusal))?;
             // Some network file systems have no locks. The change is still atomic there.
             _ = held.lock();
             Ok(Self { target, _held: held })
@@ -117,7 +143,11 @@ impl Lock {
     }
 
     fn replace(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-        let draft = self.draft(|file| write(file).and_then(|()| file.sync_all()))?;
+        let draft = self.draft(|file| {
+            write(file)
+                .and_then(|()| inherit_access(file, &self.target))
+                .and_then(|()| file.sync_all())
+        })?;
         std::fs::rename(&draft, &self.target).inspect_err(|_| _ = std::fs::remove_file(&draft))?;
         // The new name lasts through a power cut once its folder is synced, where the system allows that.
         _ = self.target.parent().map(|folder| File::open(folder)?.sync_all());

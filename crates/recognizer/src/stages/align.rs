@@ -41,6 +41,18 @@ pub(crate) fn mirrored(picture: &Picture) -> Picture {
     on_pixels!(picture, |image| same image::imageops::flip_horizontal(image))
 }
 
+pub(crate) fn cropped(
+    picture: &Picture,
+    (left, top): (u32, u32),
+    (width, height): (u32, u32),
+) -> Picture {
+    on_pixels!(picture, |image| same image::imageops::crop_imm(image, left, top, width, height).to_image())
+}
+
+pub(crate) fn resized(picture: &Picture, size: (u32, u32)) -> Result<Picture, Error> {
+    Ok(on_pixels!(picture, |image| same prepare::resize(image, size)?))
+}
+
 /// A decoded image, which remembers its axis between preparations.
 pub(crate) struct Source {
     /// For a range image, cleaned and without holes.
@@ -187,9 +199,7 @@ impl Source {
         });
         let cut = cut.transpose()?;
         let mut picture = match (cut.as_ref().unwrap_or(&self.picture), preparation.size) {
-            (picture, Some(size)) if size != picture.dimensions() => {
-                on_pixels!(picture, |image| same prepare::resize(image, size)?)
-            }
+            (picture, Some(size)) if size != picture.dimensions() => resized(picture, size)?,
             _ => cut.unwrap_or_else(|| self.picture.clone()),
         };
         if let (Center::Nose | Center::NoseUpright, Picture::Floats(face)) =

@@ -132,6 +132,12 @@ impl Footprint {
         self.results += bytes as f64;
     }
 
+    /// Allows for so many more samples of the first preparation, in single precision.
+    pub(crate) fn allow_for_float_samples(&mut self, count: usize) {
+        let values = self.sizes.first().map_or(0, |(_, (width, height))| width * height);
+        self.fitting += (count * values) as f64 * SINGLE;
+    }
+
     /// The estimate.
     pub fn bytes(&self) -> u64 {
         (HEADROOM * (self.tables + self.decoding.max(self.fitting + self.results))) as u64

@@ -51,6 +51,10 @@ impl Codes {
         Self { values: rows.into_iter().filter_map(row).collect::<Vec<_>>().concat(), width }
     }
 
+    pub(crate) fn rows(&self) -> std::slice::ChunksExact<'_, f32> {
+        self.values.chunks_exact(self.width.max(1))
+    }
+
     /// The codes as a matrix.
     pub fn matrix(&self) -> MatRef<'_, f32> {
         MatRef::from_row_major_slice(

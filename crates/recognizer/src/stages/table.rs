@@ -97,6 +97,11 @@ impl Table {
         &self.pictures
     }
 
+    /// The same rows, taken out of the table.
+    pub(crate) fn into_pictures(self) -> Vec<Picture> {
+        self.pictures
+    }
+
     /// The rows that stand for `samples` in training and in the gallery.
     pub fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
         let copies = (0..self.pictures.len()).step_by(self.originals.max(1));
