@@ -17,15 +17,52 @@ use crate::{Error, Kernel, Rows};
 const TOLERANCE: f64 = 1e-3;
 /// A pair of up to this many samples is solved whole, and so follows LIBSVM step by step.
 const WHOLE: usize = 256;
-/// A larger one starts from one sample in so many. Their margin is wider than the whole pair's, so
-/// it holds nearly every sample that will matter.
-const START_STEP: usize = 8;
+/// A larger one starts from one sample in so many.
+const START_STEP: usize = 16;
 /// From so many values in a row, the solver takes an inner product faster than a distance.
 const LONG_ROW: usize = 192;
 /// e^t is (1 + t / n)^n for this n, to single precision.
 const POWER: f64 = 1e8;
 
 type Solver = SvmParams<f64, bool>;
+
+/// The optimum of a part of a pair's samples.
+struct Solution {
+    alphas: Vec<f64>,
+    threshold: f64,
+    span: usize,
+}
+
+/// How the solution of a part fares on the rest of a pair's samples.
+struct Growth {
+    part: usize,
+    /// The dimensions that the part spans.
+    span: usize,
+    rest: usize,
+    /// Those of the rest that lie inside the margin.
+    inside: usize,
+    /// Those on the wrong side.
+    wrong: usize,
+}
+
+impl Growth {
+    /// How many of the rest join the part, worst first. Growing by a share, even with samples that
+    /// are only near the margin, bounds the rounds.
+    fn added(&self) -> usize {
+        let classes_overlap = self.wrong * 20 > self.rest;
+        // While the cost grows with the cube of the part, small steps add little to the last one's.
+        let is_cubic = 2 * self.span > self.part;
+        let added = if classes_overlap && !is_cubic {
+            self.inside + self.part / 4
+        } else {
+            // The worst few will narrow the margin, and most others then fall outside it.
+            self.inside.clamp(self.part / 8, self.part / 2).max(1)
+        };
+        // Two more rounds on so large a part would cost more than the whole.
+        let is_most = 3 * (self.part + added) > 2 * (self.part + self.rest);
+        if is_most && classes_overlap { self.rest } else { added.min(self.rest) }
+    }
+}
 
 pub(super) struct Pair<'a> {
     pub kernel: Kernel,
@@ -48,7 +85,7 @@ impl Pair<'_> {
             (0..samples.len()).partition(|&at| samples.len() <= WHOLE || is_start(at));
         loop {
             let chosen: Vec<usize> = part.iter().map(|&at| samples[at]).collect();
-            let (alphas, threshold) = self.solve_part(
+            let Solution { alphas, threshold, span } = self.solve_part(
                 &chosen,
                 part.iter().map(|&at| at < border).collect(),
                 samples.len() <= WHOLE,
@@ -69,13 +106,9 @@ impl Pair<'_> {
                 part.iter().zip(alphas).for_each(|(&at, alpha)| all[at] = alpha);
                 return Ok((all, threshold));
             }
-            // Growing by a share, even with samples that are only near the margin, bounds the rounds.
+            let wrong = margins.partition_point(|(margin, _)| *margin < 0.0);
             rest = margins.into_iter().map(|(_, at)| at).collect();
-            let mut added = (inside + part.len() / 4).min(rest.len());
-            // A second round on so large a part would cost more than the whole.
-            if 3 * (part.len() + added) > 2 * samples.len() {
-                added = rest.len();
-            }
+            let added = Growth { part: part.len(), span, rest: rest.len(), inside, wrong }.added();
             part.extend(rest.drain(..added));
         }
     }
@@ -85,7 +118,7 @@ impl Pair<'_> {
         samples: &[usize],
         is_first: Array1<bool>,
         follows_libsvm: bool,
-    ) -> Result<(Vec<f64>, f64), Error> {
+    ) -> Result<Solution, Error> {
         // Its shrinking heuristic gives wrong answers, and is off by default.
         let solver = linfa_svm::Svm::<f64, bool>::params()
             .pos_neg_weights(self.costs[0], self.costs[1])
@@ -94,6 +127,7 @@ impl Pair<'_> {
             true => self.as_libsvm_sees(solver, samples),
             false => self.in_own_span(solver, samples),
         };
+        let span = rows.ncols();
         let solved = solver.fit(&Dataset::new(rows, is_first));
         let solved = solved.map_err(|error| Error::Solver(error.to_string()))?;
         // Only its description tells that the solver gave up.
@@ -102,7 +136,7 @@ impl Pair<'_> {
                 "it did not converge; lower the cost C, or scale the values down".into(),
             ));
         }
-        Ok((solved.alpha, solved.rho))
+        Ok(Solution { alphas: solved.alpha, threshold: solved.rho, span })
     }
 
     /// Rows whose inner products are the kernel's values to the last bit.
