@@ -153,3 +153,32 @@ fn a_closed_pipe_is_no_error_and_nothing_is_coloured() {
             && !(ran.stdout + &ran.stderr).contains('\x1b')
     );
 }
+
+#[test]
+fn an_svm_after_a_full_pca_answers_as_the_svm_on_pixels() {
+    // A linear SVM sees only the training images' span, which all principal components keep.
+    let scratch = Scratch::with_faces(FACES);
+    let predicted = |recipe: &str| {
+        let rows = scratch
+            .predictions(&format!("evaluate faces --split first:3 --kernel linear {recipe}"));
+        rows.iter().map(|row| row["predicted"].clone()).collect::<Vec<_>>()
+    };
+    assert_eq!(predicted("--method pca --dims all --classifier svm"), predicted("--method svm"));
+    let both =
+        scratch.run("evaluate faces --split first:3 --method pca --classifier nearest,svm").ok();
+    assert!(both.stdout.contains("pca svm"), "{}", both.stdout);
+}
+
+#[test]
+fn the_default_recipe_has_a_name_that_others_can_start_from() {
+    let scratch = Scratch::with_faces(FACES);
+    let cell =
+        |recipe: &str| scratch.csv(&format!("evaluate faces --split first:3 {recipe}")).remove(0);
+    assert_eq!(cell("--recipe gabor"), cell(""));
+    assert!(scratch.run("evaluate faces --split first:3").ok().stdout.contains("| gabor"));
+    let described = |row: crate::support::Row| {
+        ["recipe", "method", "features", "shrinkage"].map(|column| row[column].clone()).join(" ")
+    };
+    assert_eq!(described(cell("--recipe gabor --method lda")), "gabor lda gabor 0");
+    assert_eq!(described(cell("--method wccn")), " wccn pixels 0.5");
+}

@@ -50,6 +50,7 @@ fn a_stored_model_ranks_as_evaluate_does() {
     let others = [
         "",
         "--weight 0.5 --mirror true",
+        "--method pca --classifier svm",
         "--method ica2 --ica infomax --center upright",
         "--method direct --features lbp --metric chi2",
     ];

@@ -143,7 +143,7 @@ fn faces_and_templates_are_for_their_owner_alone() {
         ("evaluate faces --split first:2", "report.html", true),
         (
             "evaluate faces --split first:2 --no-faces --export features",
-            "features/1-wccn.npy",
+            "features/1-gabor.npy",
             true,
         ),
         ("prepare faces", "p1/1.png", true),

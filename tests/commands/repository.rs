@@ -16,9 +16,11 @@ fn crates_depend_only_along_the_code_maps_arrows() {
         ("crates/eval", ""),
         ("crates/subspace", "kernels"),
         ("crates/classify", "kernels"),
-        ("crates/recognizer", "classify eval facedata prepare subspace symmetry"),
-        ("crates/experiment", "eval facedata recognizer"),
-        ("crates/cli", "experiment recognizer"),
+        ("crates/pipeline", "classify facedata kernels prepare subspace symmetry"),
+        ("crates/recognizer", "classify eval facedata pipeline prepare subspace symmetry"),
+        ("crates/experiment", "eval facedata pipeline"),
+        ("crates/report", "eval experiment pipeline"),
+        ("crates/cli", "experiment pipeline recognizer report"),
         ("xtask", ""),
     ];
     assert_eq!(fs::read_dir(repository().join("crates")).unwrap().count(), arrows.len() - 1);

@@ -71,7 +71,7 @@ impl Tally {
 
 /// Past the test harness, so that the figures show when the test passes.
 fn show(figures: &str) {
-    writeln!(std::io::stderr(), "{figures}").unwrap();
+    std::io::stderr().write_all(format!("{figures}\n").as_bytes()).unwrap();
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! The nearest of two points.
 
+use classify::faer::mat;
 use classify::{Gallery, Metric};
-use faer::mat;
 
 #[allow(clippy::print_stdout)]
 fn main() -> Result<(), classify::Error> {

@@ -5,7 +5,9 @@
 pub enum Error {
     #[error("the gallery needs at least one row with at least one value")]
     Empty,
-    #[error("the samples hold a value that is NaN, infinite or beyond 1e15")]
+    #[error(
+        "the samples hold a value that is NaN, infinite or beyond 1e15, or their rows differ in length"
+    )]
     NotFinite,
     #[error("{what} should be {expected}, but is {found}")]
     Shape { what: &'static str, expected: usize, found: usize },
@@ -17,6 +19,8 @@ pub enum Error {
     Parameter { name: &'static str, value: f64 },
     #[error("the SVM solver failed: {0}")]
     Solver(String),
+    #[error("linfa failed: {0}")]
+    Linfa(String),
 }
 
 impl Error {

@@ -12,6 +12,8 @@ use crate::{Error, Rows};
     Clone, Copy, Debug, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
 )]
 #[strum(serialize_all = "lowercase")]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "lowercase"))]
 pub enum Metric {
     /// Σ |a - b|
     L1,
@@ -36,10 +38,38 @@ impl Metric {
 
 /// Rows to match probes against, held in single precision.
 #[derive(Clone, Debug)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(into = "Stored", try_from = "Stored"))]
 pub struct Gallery {
     pub(crate) panels: Panels,
     pub(crate) inverse_lengths: Vec<f32>,
     pub(crate) metric: Metric,
+}
+
+/// A gallery without the layout that suits one processor.
+#[cfg(feature = "serde")]
+#[derive(serde::Serialize, serde::Deserialize)]
+struct Stored {
+    metric: Metric,
+    width: usize,
+    values: Vec<f32>,
+}
+
+#[cfg(feature = "serde")]
+impl From<Gallery> for Stored {
+    fn from(gallery: Gallery) -> Self {
+        let values = (0..gallery.count()).flat_map(|row| gallery.row(row)).collect();
+        Self { metric: gallery.metric, width: gallery.width(), values }
+    }
+}
+
+#[cfg(feature = "serde")]
+impl TryFrom<Stored> for Gallery {
+    type Error = Error;
+
+    fn try_from(stored: Stored) -> Result<Self, Error> {
+        Self::from_values(stored.values, stored.width, stored.metric)
+    }
 }
 
 /// Row-major values that are known to be finite, with the reciprocal of each row's length.

@@ -1,20 +1,26 @@
-//! Exact nearest neighbours, and a one-versus-one SVM that answers as LIBSVM does.
-//!
-//! Samples are rows, given as `faer` matrices or views. Ties go to the earlier gallery entry or
-//! class. A probe gets the same answer alone as in a batch, on any number of threads.
-//!
-//! ```
-#![doc = include_str!("../examples/nearest.rs")]
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod best;
 mod error;
 mod gallery;
+#[cfg(feature = "linfa")]
+mod linfa_traits;
+mod nearest;
 mod search;
 mod svm;
 
 pub use best::Neighbour;
 pub use error::Error;
+pub use faer::{self, Mat, MatRef};
 pub use gallery::{Gallery, Metric};
+#[doc(inline)]
 pub use kernels::Rows;
-pub use svm::{Kernel, Machine, Svm, SvmClassifier};
+#[cfg(feature = "ndarray")]
+#[doc(inline)]
+pub use kernels::to_ndarray;
+#[cfg(feature = "linfa")]
+pub use linfa;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
+pub use nearest::{NearestNeighbour, NearestNeighbourModel};
+pub use svm::{GramSvm, Kernel, Svm, SvmClassifier};

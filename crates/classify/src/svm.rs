@@ -19,6 +19,7 @@ const IMBALANCE: f64 = 1.5;
 
 /// The similarity between two samples.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Kernel {
     /// a·b
     Linear,
@@ -80,7 +81,22 @@ impl Kernel {
     }
 }
 
-/// The parameters of the SVM.
+/// The parameters of the SVM, which finds the widest margin between each pair of classes.
+///
+/// ```
+/// use classify::{Kernel, Svm};
+///
+/// let faces = facedata::Synthetic::default().faces();
+/// let split = faces.split("first:5")?;
+/// let (train, labels) = faces.matrix(split.train(), Clone::clone)?;
+/// let (probes, truth) = faces.matrix(split.probes(), Clone::clone)?;
+///
+/// let svm = Svm::new(Kernel::Linear).fit(&train, &labels)?;
+/// assert_eq!(svm.predict(&train)?, labels);
+/// assert_eq!(svm.scores(&probes)?[0].len(), svm.classes().len());
+/// assert_eq!(svm.predict(&probes)?.len(), truth.len());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Svm {
     /// The similarity between samples.
@@ -94,23 +110,28 @@ pub struct Svm {
 
 /// A fitted SVM that works from inner products with its training samples.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Machine {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct GramSvm {
     kernel: Kernel,
     labels: Vec<usize>,
     classes: Vec<usize>,
     squares: Vec<f64>,
     /// Row b, column i: αᵢ yᵢ of sample i in the pair of its own class and class b.
+    #[cfg_attr(feature = "serde", serde(with = "kernels::stored_matrix"))]
     coefficients: Mat<f64>,
     /// Row b, column a < b: what that pair's decision subtracts.
+    #[cfg_attr(feature = "serde", serde(with = "kernels::stored_matrix"))]
     thresholds: Mat<f64>,
 }
 
 /// A fitted SVM with its training samples.
 #[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct SvmClassifier {
-    machine: Machine,
+    machine: GramSvm,
     /// What samples are measured from, if they are distant.
     origin: Vec<f64>,
+    #[cfg_attr(feature = "serde", serde(with = "kernels::stored_matrix"))]
     samples: Mat<f64>,
 }
 
@@ -132,7 +153,7 @@ impl Svm {
     }
 
     /// Fits to the inner products between the training samples.
-    pub fn fit_products(&self, products: &dyn Rows, labels: &[usize]) -> Result<Machine, Error> {
+    pub fn fit_products(&self, products: &dyn Rows, labels: &[usize]) -> Result<GramSvm, Error> {
         let count = products.count();
         Error::check_shape("the width of the inner products", count, products.width())?;
         Error::check_shape("the number of labels", count, labels.len())?;
@@ -177,7 +198,7 @@ impl Svm {
             }
         }
         let squares = gram::diagonal(products);
-        Ok(Machine { kernel: self.kernel, labels, classes, squares, coefficients, thresholds })
+        Ok(GramSvm { kernel: self.kernel, labels, classes, squares, coefficients, thresholds })
     }
 
     /// The cost of a sample of the class `own` in its pair with `other`.
@@ -202,8 +223,8 @@ fn number_classes(labels: &[usize]) -> Result<(Vec<usize>, Vec<usize>), Error> {
     Ok((distinct, classes))
 }
 
-impl Machine {
-    /// Rebuilds a machine from its [`Machine::parts`], its training samples and their labels.
+impl GramSvm {
+    /// Rebuilds an SVM from its [`GramSvm::parts`], its training samples and their labels.
     pub fn from_parts(
         kernel: Kernel,
         coefficients: Mat<f64>,
@@ -212,13 +233,24 @@ impl Machine {
         labels: &[usize],
     ) -> Result<Self, Error> {
         Error::check_shape("the number of labels", samples.count(), labels.len())?;
-        Error::check_shape("the number of coefficients", labels.len(), coefficients.ncols())?;
         let (labels, classes) = number_classes(labels)?;
-        for found in [coefficients.nrows(), thresholds.nrows(), thresholds.ncols()] {
-            Error::check_shape("the number of classes", labels.len(), found)?;
-        }
         let squares = row_moments(samples).iter().map(|row| row[1]).collect();
-        Ok(Self { kernel, labels, classes, squares, coefficients, thresholds })
+        let svm = Self { kernel, labels, classes, squares, coefficients, thresholds };
+        svm.check().map(|()| svm)
+    }
+
+    /// A stored SVM may have been damaged.
+    fn check(&self) -> Result<(), Error> {
+        for found in [self.coefficients.ncols(), self.squares.len()] {
+            Error::check_shape("the number of coefficients", self.classes.len(), found)?;
+        }
+        let in_use = self.classes.iter().max().map_or(0, |last| last.saturating_add(1));
+        for found in
+            [self.coefficients.nrows(), self.thresholds.nrows(), self.thresholds.ncols(), in_use]
+        {
+            Error::check_shape("the number of classes", self.labels.len(), found)?;
+        }
+        Ok(())
     }
 
     /// The kernel, the dual coefficients (a row per class, a column per training sample) and the
@@ -232,9 +264,10 @@ impl Machine {
         &self.labels
     }
 
-    /// For each probe, the pairs that each class of [`Machine::labels`] won. `products` holds the
+    /// For each probe, the pairs that each class of [`GramSvm::labels`] lost. `products` holds the
     /// inner products of `probes` (rows) with the training samples (columns).
-    pub fn votes(&self, probes: &dyn Rows, products: &dyn Rows) -> Result<Vec<Vec<u32>>, Error> {
+    pub fn scores(&self, probes: &dyn Rows, products: &dyn Rows) -> Result<Vec<Vec<f32>>, Error> {
+        self.check()?;
         Error::check_shape(
             "the width of the inner products",
             self.classes.len(),
@@ -264,13 +297,13 @@ impl Machine {
                         }
                     },
                 );
-                let mut votes = vec![0; count];
+                let mut losses = vec![0.0; count];
                 for (a, b) in (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))) {
                     let decision =
                         sums[a * count + b] + sums[b * count + a] - self.thresholds[(b, a)];
-                    votes[if decision > 0.0 { a } else { b }] += 1;
+                    losses[if decision > 0.0 { b } else { a }] += 1.0;
                 }
-                Ok(votes)
+                Ok(losses)
             },
         );
         each.collect()
@@ -278,20 +311,28 @@ impl Machine {
 }
 
 impl SvmClassifier {
+    /// The distinct labels, in ascending order.
+    pub fn classes(&self) -> &[usize] {
+        self.machine.labels()
+    }
+
     /// The label with the most votes for each probe, or the lowest of those tied.
     pub fn predict(&self, probes: &dyn Rows) -> Result<Vec<usize>, Error> {
-        Error::check_shape("the width of the probes", self.samples.ncols(), probes.width())?;
-        let probes = &Shifted { rows: probes, origin: &self.origin };
-        let products = kernels::products(&self.samples, probes);
-        let winner = |votes: Vec<u32>| {
-            let ranked = self.machine.labels.iter().zip(votes).rev();
-            ranked.max_by_key(|&(_, votes)| votes).map(|(&label, _)| label)
+        let winner = |losses: Vec<f32>| {
+            let classes = self.classes().iter().zip(losses);
+            classes.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(&label, _)| label)
         };
-        Ok(self
-            .machine
-            .votes(probes, &products.transpose())?
-            .into_iter()
-            .filter_map(winner)
-            .collect())
+        Ok(self.scores(probes)?.into_iter().filter_map(winner).collect())
+    }
+
+    /// For each probe, the pairs that each of the [`Self::classes`] lost. As with distances, less is
+    /// more alike.
+    pub fn scores(&self, probes: &dyn Rows) -> Result<Vec<Vec<f32>>, Error> {
+        Error::check_shape("the width of the probes", self.samples.ncols(), probes.width())?;
+        if !self.origin.is_empty() {
+            Error::check_shape("the length of the origin", probes.width(), self.origin.len())?;
+        }
+        let probes = &Shifted { rows: probes, origin: &self.origin };
+        self.machine.scores(probes, &kernels::products(&self.samples, probes).transpose())
     }
 }

@@ -2,6 +2,7 @@
 
 mod experiments;
 mod gallery;
+mod model_tables;
 mod recognition;
 
 use std::process::ExitCode;
@@ -97,7 +98,7 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
                     data.data.display()
                 );
             }
-            print_sheets(&experiment::inspect_model(&recognition::load(&data.data)?), format)?;
+            print_sheets(&model_tables::inspect_model(&recognition::load(&data.data)?), format)?;
         }
         Command::Inspect(data) => {
             let dataset = data.input(&RecipeFlags::default()).open()?;

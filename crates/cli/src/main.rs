@@ -19,7 +19,7 @@ fn main() -> ExitCode {
     }));
     let problem = match std::panic::catch_unwind(|| commands::run(args::Cli::parse())) {
         Ok(Ok(code)) => return code,
-        Ok(Err(error)) => error.to_string(),
+        Ok(Err(error)) => with_flags(error.to_string()),
         Err(_) => {
             let said = PANIC.lock().map(|said| said.replace('\n', " ")).unwrap_or_default();
             format!("this is a fault in halfface, which {said}")
@@ -27,4 +27,14 @@ fn main() -> ExitCode {
     };
     terminal::note(&format!("error: {problem}"));
     ExitCode::from(2)
+}
+
+/// A library's message, with the options of the data called by their flags.
+fn with_flags(mut message: String) -> String {
+    for option in ["labels", "probe", "range", "shape", "split"] {
+        let flag = format!("--{option}");
+        message = message.replace(&format!("the option `{option}` ="), &flag);
+        message = message.replace(&format!("the option `{option}`"), &flag);
+    }
+    message
 }

@@ -5,9 +5,9 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use comfy_table::{CellAlignment, Table, presets};
-use experiment::report::Report;
 use experiment::{Progress, Results, Sheet, visible};
 use indicatif::{ProgressBar, ProgressStyle};
+use report::Report;
 
 use crate::args::Format;
 

@@ -5,6 +5,7 @@ const Z: f64 = 1.959_963_984_540_054;
 
 /// A 95% confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Interval {
     /// The lower end.
     pub low: f64,
@@ -12,16 +13,24 @@ pub struct Interval {
     pub high: f64,
 }
 
-/// Right answers out of attempts.
+/// Right answers out of attempts. It prints as `90.0% (180 of 200)`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Tally {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Accuracy {
     /// The right answers.
     pub correct: usize,
     /// The attempts.
     pub total: usize,
 }
 
-impl Tally {
+impl std::fmt::Display for Accuracy {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let percent = 100.0 * self.correct as f64 / self.total.max(1) as f64;
+        write!(formatter, "{percent:.1}% ({} of {})", self.correct, self.total)
+    }
+}
+
+impl Accuracy {
     /// Counts one attempt.
     pub fn add(&mut self, correct: bool) {
         self.correct += usize::from(correct);
@@ -34,7 +43,7 @@ impl Tally {
     }
 }
 
-impl std::iter::Sum for Tally {
+impl std::iter::Sum for Accuracy {
     fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
         tallies.fold(Self::default(), |a, b| Self {
             correct: a.correct + b.correct,

@@ -1,22 +1,23 @@
-//! Recognition measures and their statistics, from distances alone.
-//!
-//! Smaller distances mean more alike. A tie goes to the earlier gallery entry, so rank 1 is
-//! always the prediction.
-//!
-//! ```
-#![doc = include_str!("../examples/ranks.rs")]
-//! ```
+#![doc = include_str!("../README.md")]
 
+mod distances;
+mod error;
+mod evaluation;
 mod intervals;
 mod paired;
 mod people;
 mod ranks;
+mod roc;
 mod threshold;
-mod tradeoff;
 
-pub use intervals::{Interval, Tally, wilson};
+pub use distances::{Distance, Distances};
+pub use error::Error;
+pub use evaluation::{Cmc, Evaluation};
+pub use intervals::{Accuracy, Interval, wilson};
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 pub use paired::{Difference, holm, mcnemar};
 pub use people::Jackknife;
 pub use ranks::{Ranked, Ranker, Ranks, cmc};
+pub use roc::{OperatingPoint, Roc, probit};
 pub use threshold::{StrangerTail, threshold_for};
-pub use tradeoff::{OperatingPoint, Tradeoff, probit};

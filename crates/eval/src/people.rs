@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use statrs::distribution::{ContinuousCDF, StudentsT};
 
 use crate::intervals::score_interval;
-use crate::{Difference, Interval, Tally, mcnemar};
+use crate::{Accuracy, Difference, Interval, mcnemar};
 
 /// With one of two people left out, every probe is right whatever the method.
 const FEWEST_PEOPLE: usize = 3;
@@ -18,7 +18,7 @@ const FEWEST_PEOPLE: usize = 3;
 /// One person's part in a rank-1 rate.
 #[derive(Clone, Copy, Debug, Default)]
 struct Part {
-    own_probes: Tally,
+    own_probes: Accuracy,
     /// Other people's probes that would be right without this person in the gallery.
     freed: usize,
 }
@@ -39,7 +39,7 @@ impl Jackknife {
         }
     }
 
-    fn tally(&self) -> Tally {
+    fn accuracy(&self) -> Accuracy {
         self.parts.values().map(|part| part.own_probes).sum()
     }
 
@@ -56,11 +56,11 @@ impl Jackknife {
 
     /// The rate without each of `people`.
     fn rates_without<'a>(&self, people: impl Iterator<Item = &'a usize>) -> Vec<f64> {
-        let all = self.tally();
+        let all = self.accuracy();
         let rate = |person| {
             let Part { own_probes, freed } = self.parts.get(person).copied().unwrap_or_default();
             let correct = all.correct - own_probes.correct + freed;
-            Tally { correct, total: all.total - own_probes.total }.rate()
+            Accuracy { correct, total: all.total - own_probes.total }.rate()
         };
         people.map(rate).collect()
     }
@@ -72,7 +72,7 @@ impl Jackknife {
     /// imagined person with a rate of a half joins them in that variance.
     pub fn interval(&self, distinct_probes: usize) -> Option<Interval> {
         let quantile = self.student()?.inverse_cdf(0.975);
-        let (rate, people) = (self.tally().rate(), self.people() as f64);
+        let (rate, people) = (self.accuracy().rate(), self.people() as f64);
         let imagined_change = (0.5 - rate) / (people + 1.0);
         let variance = variance(&self.rates_without(self.parts.keys())) + imagined_change.powi(2);
         let tempered = rate + imagined_change;
@@ -92,7 +92,7 @@ impl Jackknife {
             [self, other].map(|answers| answers.rates_without(people.iter().copied()));
         let gains: Vec<f64> = ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs).collect();
 
-        let mean = self.tally().rate() - other.tally().rate();
+        let mean = self.accuracy().rate() - other.accuracy().rate();
         let error = variance(&gains).sqrt();
         let p = match error > 1e-12 {
             true => 2.0 * student.sf(mean.abs() / error),

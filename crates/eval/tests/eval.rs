@@ -1,6 +1,6 @@
 //! The measures against their definitions, and the statistics against SciPy 1.17's values.
 
-use eval::{Ranker, StrangerTail, Tradeoff, cmc, holm, mcnemar, probit, threshold_for, wilson};
+use eval::{Ranker, Roc, StrangerTail, cmc, holm, mcnemar, probit, threshold_for, wilson};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
@@ -52,12 +52,9 @@ fn equal_scores_are_never_perfect() {
     let ranks = (0..4).map(|person| ranker.rank(&[1.0; 4], person).ranks.unwrap().by_person);
     assert_eq!(cmc(ranks, 4), [0.25, 0.5, 0.75, 1.0]);
     assert_eq!(ranker.rank(&[1.0; 4], 9).ranks, None);
-    let mut tradeoff = Tradeoff::new(&[1.0; 4]);
-    (0..200).for_each(|_| tradeoff.add_impostor(1.0));
-    assert_eq!(
-        (tradeoff.equal_error_rate(), tradeoff.true_accepts_at(0.01)),
-        (Some(0.5), Some(0.0))
-    );
+    let mut roc = Roc::around(&[1.0; 4]);
+    (0..200).for_each(|_| roc.add_impostor(1.0));
+    assert_eq!((roc.equal_error_rate(), roc.true_accepts_at(0.01)), (Some(0.5), Some(0.0)));
 }
 
 /// The least of g values with P(d < t) = t^6 has its 5% point at (1 - 0.95^(1/g))^(1/6).
@@ -94,16 +91,16 @@ proptest! {
         genuine in prop::collection::vec(0.0..1.0f32, 1..40),
         impostors in prop::collection::vec(0.3..1.5f32, 10..200),
     ) {
-        let mut tradeoff = Tradeoff::new(&genuine);
-        impostors.iter().for_each(|&distance| tradeoff.add_impostor(distance));
+        let mut roc = Roc::around(&genuine);
+        impostors.iter().for_each(|&distance| roc.add_impostor(distance));
         let share = |all: &[f32], threshold: f32| all.iter().filter(|&&d| d <= threshold).count() as f64 / all.len() as f64;
         let points: Vec<_> = genuine.iter().chain(&impostors).chain(&[-1.0]).map(|&t| (share(&impostors, t), share(&genuine, t))).collect();
         let best = points.iter().filter(|point| point.0 <= 0.1).map(|point| point.1).fold(0.0, f64::max);
-        prop_assert_eq!(tradeoff.true_accepts_at(0.1), Some(best));
+        prop_assert_eq!(roc.true_accepts_at(0.1), Some(best));
         let gap = |point: &(f64, f64)| (point.0 + point.1 - 1.0).abs();
         let least = points.iter().map(gap).fold(1.0, f64::min);
-        let rate = tradeoff.equal_error_rate().unwrap();
+        let rate = roc.equal_error_rate().unwrap();
         prop_assert!(points.iter().any(|point| gap(point) < least + 1e-12 && ((point.0 + 1.0 - point.1) / 2.0 - rate).abs() < 1e-12));
-        prop_assert!(tradeoff.curve().iter().all(|corner| points.contains(&(corner.false_accepts, corner.true_accepts))));
+        prop_assert!(roc.curve().iter().all(|corner| points.contains(&(corner.false_accepts, corner.true_accepts))));
     }
 }

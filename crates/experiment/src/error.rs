@@ -8,7 +8,7 @@ pub enum Error {
     #[error(transparent)]
     Data(#[from] facedata::Error),
     #[error(transparent)]
-    Recipe(#[from] recognizer::Error),
+    Recipe(#[from] pipeline::Error),
     #[error("{path}, line {line}: {problem}")]
     Plan { path: PathBuf, line: usize, problem: String },
     #[error("{during}: {cause}")]
@@ -27,7 +27,7 @@ pub enum Error {
     ChangesData { out: PathBuf, data: PathBuf },
     #[error("{path} cannot be read as results ({problem})")]
     Results { path: PathBuf, problem: String },
-    #[error("a report could not be drawn: {0}")]
+    #[error("a picture could not be encoded: {0}")]
     Drawing(String),
 }
 
@@ -60,7 +60,7 @@ impl Error {
     /// The setting that the error is about, if it is about one.
     pub(crate) fn key(&self) -> Option<&'static str> {
         match self {
-            Self::Recipe(recognizer::Error::Setting { key, .. }) => Some(key),
+            Self::Recipe(pipeline::Error::Setting { key, .. }) => Some(key),
             Self::Data(facedata::Error::Split { .. }) => Some("split"),
             Self::During { cause, .. } => cause.key(),
             _ => None,

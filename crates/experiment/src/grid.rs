@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use facedata::{Kind, Options};
-use recognizer::{Method, Recipe, SETTINGS, Setting, Settings};
+use pipeline::{Method, Recipe, SETTINGS, Setting, Settings};
 
 use crate::{Error, limits};
 

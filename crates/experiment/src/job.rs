@@ -7,8 +7,8 @@ mod tuning;
 use std::collections::BTreeSet;
 
 use facedata::{Dataset, Design, Signature, Split};
-use recognizer::stages::Table;
-use recognizer::{Center, Method, Preparation, Recipe};
+use pipeline::stages::Table;
+use pipeline::{Center, Method, Preparation, Recipe};
 
 pub use self::describe::unused_eyes;
 pub(crate) use self::describe::{name_apart, without_effect};
@@ -16,7 +16,7 @@ use self::describe::{overlap, people_in, summarise};
 pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
 use crate::run::{Fit, Request, cells, exports, run_trials};
-use crate::summary::label;
+use crate::summary::{label, place_of};
 use crate::{Error, Grid, Progress, Run, limits, pictures};
 
 /// What a run keeps besides ranks.
@@ -90,7 +90,7 @@ impl Job {
         if let Some(sample) = eyeless
             .filter(|_| recipes.iter().any(|recipe| recipe.preparation.center == Center::Eyes))
         {
-            return Err(recognizer::Error::NoEyes.about(&sample.name).into());
+            return Err(pipeline::Error::NoEyes.about(&sample.name).into());
         }
         let mut notes = dataset.remarks();
         notes.extend(without_effect(unused, &dataset, &recipes));
@@ -317,12 +317,4 @@ impl Prepared {
     pub(crate) fn table(&self, preparation: &Preparation) -> &Table {
         &self.tables[self.preparations.iter().position(|own| own == preparation).unwrap_or(0)]
     }
-}
-
-/// The place of `item` in `list`, to which it is added if it is new.
-pub(crate) fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|other| *other == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
-    })
 }

@@ -1,39 +1,37 @@
-//! Plans of many recipes, their results, and reports that are pure functions of the results.
+//! Plans of many recipes, and their results.
 //!
 //! ```
 #![doc = include_str!("../examples/grid.rs")]
 //! ```
 
-mod claims;
 mod error;
 mod grid;
 mod inspect;
 mod job;
 pub mod limits;
 mod output;
-mod papers;
+pub mod papers;
 mod pictures;
 mod plan;
 mod prepared;
-
-pub mod report;
 mod results;
 mod run;
 mod sheet;
 mod study;
-mod summary;
-mod text;
+pub mod summary;
+pub mod text;
 
 pub use error::Error;
 pub use grid::Grid;
-pub use inspect::{inspect_data, inspect_model};
+pub use inspect::inspect_data;
 pub use job::{Extras, Job, choose_recipe, unused_eyes};
-pub use output::{Contents, Input, Output};
+pub use output::{Contents, Input, Output, is_report_file};
 pub use papers::{PLANS, reproduce, reproduction_inputs};
+pub use pipeline::{self, facedata};
+pub use pipeline::{Progress, Quiet};
 pub use plan::Plan;
 pub use prepared::write_prepared;
-pub use recognizer::{Progress, Quiet};
 pub use results::{Answers, Cell, Curve, DataSummary, NotRun, Results, Run, SampleSummary, Strip};
 pub use sheet::Sheet;
-pub use study::{Study, study};
+pub use study::{SHIFTS, Study, WEIGHTS, study};
 pub use text::visible;

@@ -25,7 +25,7 @@ const FINAL: [&str; 4] = ["list.csv", "report.html", "results.csv", "results.jso
 pub(crate) const REPORT_FOLDERS: [&str; 4] = ["tables", "figures", "scores", "features"];
 
 /// Whether a file belongs to a report, and not to prepared faces. Both may share a folder.
-pub(crate) fn is_report_file(name: &str) -> bool {
+pub fn is_report_file(name: &str) -> bool {
     match name.split_once('/') {
         Some((folder, _)) => REPORT_FOLDERS.contains(&folder),
         None => name != "list.csv" && !name.ends_with(".png"),
@@ -95,7 +95,7 @@ impl Output {
     }
 
     /// Drafts a file. `name` is relative to the folder.
-    pub(crate) fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
+    pub fn add(&mut self, name: &str, bytes: &[u8]) -> Result<(), Error> {
         self.check_ours(name)?;
         let mut options = File::options();
         #[cfg(unix)]
@@ -114,7 +114,7 @@ impl Output {
     }
 
     /// Marks a sub-folder as output, so that its pictures are never read as somebody's faces.
-    pub(crate) fn mark(&mut self, folder: &str) -> Result<(), Error> {
+    pub fn mark(&mut self, folder: &str) -> Result<(), Error> {
         self.add(&format!("{folder}/{MANIFEST}"), b"{}")
     }
 
@@ -137,13 +137,13 @@ impl Output {
     }
 
     /// The folder.
-    pub(crate) fn folder(&self) -> &Path {
+    pub fn folder(&self) -> &Path {
         &self.folder
     }
 
     /// Puts the drafts in place. Of what earlier runs left and nobody has changed, it removes the
     /// files that are `outdated`.
-    pub(crate) fn finish(mut self, outdated: impl Fn(&str) -> bool) -> Result<(), Error> {
+    pub fn finish(mut self, outdated: impl Fn(&str) -> bool) -> Result<(), Error> {
         let mut written: Manifest =
             self.drafts.iter().map(|(name, hash)| (name.clone(), vec![*hash])).collect();
         let mut stale: Vec<String> =

@@ -63,20 +63,23 @@ const PAPER_2: [(&str, [[f64; 3]; 4]); 4] = [
     ),
 ];
 
-pub(crate) const PAPER_1_METHODS: [&str; 6] = ["pca", "mpca", "mpca-lda", "lda", "ica2", "svm"];
-pub(crate) const PAPER_2_METHODS: [&str; 4] = ["pca", "lda", "ica1", "ica2"];
-pub(crate) const PAPER_2_METRICS: [&str; 3] = ["l1", "l2", "cos"];
+/// Paper 1's methods, in its order.
+pub const PAPER_1_METHODS: [&str; 6] = ["pca", "mpca", "mpca-lda", "lda", "ica2", "svm"];
+/// Paper 2's methods, in its order.
+pub const PAPER_2_METHODS: [&str; 4] = ["pca", "lda", "ica1", "ica2"];
+/// Paper 2's metrics, in its order.
+pub const PAPER_2_METRICS: [&str; 3] = ["l1", "l2", "cos"];
 /// Each architecture of ICA, and the PCA that it starts from.
-pub(crate) const PCA_STEPS: [(&str, &str); 2] = [("ica1", "pca1"), ("ica2", "pca2")];
+pub const PCA_STEPS: [(&str, &str); 2] = [("ica1", "pca1"), ("ica2", "pca2")];
 
 /// Paper 1's figures for a method, if the run is on one of the paper's databases.
-pub(crate) fn published_1(run: &Run, method: &str) -> Option<[f64; 2]> {
+pub fn published_1(run: &Run, method: &str) -> Option<[f64; 2]> {
     let column = ["yale", "ar", "texas"].iter().position(|name| *name == run.data.name)?;
     Some(PAPER_1.iter().find(|row| row.0 == method)?.1[column])
 }
 
 /// Paper 2's figures for a method, if the run is on grey FERET.
-pub(crate) fn published_2(run: &Run, probe_set: &str, method: &str) -> Option<[f64; 3]> {
+pub fn published_2(run: &Run, probe_set: &str, method: &str) -> Option<[f64; 3]> {
     let column = ["fb", "fc", "dup1", "dup2"]
         .iter()
         .position(|name| *name == probe_set && run.data.name == "feret")?;

@@ -6,11 +6,12 @@ use base64::Engine;
 use facedata::{Dataset, FloatImage, Kind, Picture, Split};
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, GrayImage, ImageFormat};
-use recognizer::stages::Table;
-use recognizer::{Face, Features, Light, Preparation, Recipe, Settings};
+use pipeline::stages::Table;
+use pipeline::{Face, Features, Light, Preparation, Recipe, Settings};
 
-use crate::job::{Prepared, place_of};
+use crate::job::Prepared;
 use crate::run::Fit;
+use crate::summary::place_of;
 use crate::summary::{best, label_by, varying};
 use crate::{Error, Run, Strip};
 

@@ -219,7 +219,7 @@ impl Plan {
         let (dataset, designs, block) = self.open_data(source, blocks, data)?;
         let grids = self.grids_of(block);
         Job::new(&self.name, dataset.clone(), designs.clone(), &grids).map_err(|error| {
-            if let (Error::Recipe(recognizer::Error::Sample { name, cause }), Source::Database(_)) =
+            if let (Error::Recipe(pipeline::Error::Sample { name, cause }), Source::Database(_)) =
                 (&error, source)
             {
                 return facedata::Error::Content { path: name.into(), problem: cause.to_string() }

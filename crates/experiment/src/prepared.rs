@@ -5,9 +5,9 @@ use std::io::Cursor;
 
 use facedata::{Dataset, FloatImage, Kind, Picture};
 use image::{GrayImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage};
+use pipeline::stages::Table;
+use pipeline::{Features, Light, Preparation, SETTINGS};
 use rayon::prelude::*;
-use recognizer::stages::Table;
-use recognizer::{Features, Light, Preparation, SETTINGS};
 
 use crate::job::without_effect;
 use crate::output::{REPORT_FOLDERS, is_report_file};
@@ -31,7 +31,7 @@ pub fn write_prepared(
     progress: &dyn Progress,
 ) -> Result<Vec<String>, Error> {
     if dataset.kind == Kind::Features {
-        return Err(recognizer::Error::NotImages.into());
+        return Err(pipeline::Error::NotImages.into());
     }
     let dataset = &dataset.clone().in_grey_levels()?;
     let recipe = grid.single(dataset.kind)?;
@@ -70,11 +70,13 @@ pub fn write_prepared(
                 unique(format!("{}/{}", folders[sample.person], for_file_name(stem)))
             );
             output.add(&path, &bytes)?;
-            for role in sample.roles.iter().map(String::as_str).chain((!has_roles).then_some("")) {
+            for role in
+                sample.roles.iter().map(ToString::to_string).chain((!has_roles).then(String::new))
+            {
                 list.push([
                     path.as_str(),
                     &dataset.people()[sample.person],
-                    role,
+                    &role,
                     sample.condition.as_deref().unwrap_or(""),
                     &sample.name,
                 ]);

@@ -4,7 +4,7 @@ mod sheets;
 
 use std::path::Path;
 
-use recognizer::Settings;
+use pipeline::Settings;
 use serde::{Deserialize, Serialize};
 
 use crate::error::read_limited;
@@ -149,21 +149,22 @@ pub struct Curve {
 impl Curve {
     const STEPS_PER_DECADE: usize = 12;
 
-    pub(crate) fn of(tradeoff: &eval::Tradeoff) -> Option<Self> {
+    pub(crate) fn of(roc: &eval::Roc) -> Option<Self> {
         let rates = (0..=5 * Self::STEPS_PER_DECADE)
-            .map_while(|step| tradeoff.true_accepts_at(Self::false_accepts(step)));
+            .map_while(|step| roc.true_accepts_at(Self::false_accepts(step)));
         Some(Self {
-            equal_error_rate: tradeoff.equal_error_rate()?,
+            equal_error_rate: roc.equal_error_rate()?,
             true_accepts: rates.map(|rate| rate as f32).collect(),
         })
     }
 
-    pub(crate) fn false_accepts(step: usize) -> f64 {
+    /// The false-accept rate at which a curve has its entry `step`.
+    pub fn false_accepts(step: usize) -> f64 {
         10f64.powf(-(step as f64) / Self::STEPS_PER_DECADE as f64)
     }
 
     /// The true accepts at a false-accept rate of 10^-decades.
-    pub(crate) fn at(&self, decades: usize) -> Option<f64> {
+    pub fn at(&self, decades: usize) -> Option<f64> {
         self.true_accepts.get(decades * Self::STEPS_PER_DECADE).map(|&rate| rate.into())
     }
 }
@@ -187,8 +188,8 @@ impl Answers {
     }
 
     /// Rank-1 over the probes whose person is in the gallery.
-    pub fn tally(&self) -> eval::Tally {
-        eval::Tally {
+    pub fn accuracy(&self) -> eval::Accuracy {
+        eval::Accuracy {
             correct: self.known().filter(|answer| answer.1).count(),
             total: self.known().count(),
         }
@@ -262,7 +263,8 @@ impl Results {
             .for_each(|run| run.strips.clear());
     }
 
-    pub(crate) fn all_runs(&self) -> impl Iterator<Item = &Run> {
+    /// The runs, and then those of the studies.
+    pub fn all_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs.iter().chain(self.studies.iter().map(|study| &study.run))
     }
 }
@@ -292,7 +294,7 @@ impl Run {
     }
 
     /// The data set and the protocol, for headings. Synthetic data always say so.
-    pub(crate) fn place(&self) -> String {
+    pub fn place(&self) -> String {
         format!(
             "{}{}, {}",
             self.data.name,

@@ -8,12 +8,12 @@ mod scoring;
 use std::cmp::Reverse;
 
 use facedata::{Dataset, Split};
+use pipeline::stages::{Codes, Fitted, Gram, Matcher, Table, Training};
+use pipeline::{Features, Method, Recipe};
 use rayon::prelude::*;
-use recognizer::stages::{Codes, Fitted, Matcher, Products, Table, Training};
-use recognizer::{Features, Method, Recipe};
 
 pub(crate) use self::scoring::{Impostors, Outcome};
-use crate::job::place_of;
+use crate::summary::place_of;
 use crate::{Error, Progress};
 
 /// Splits share one matrix of inner products if they train on at most this many rows in all.
@@ -93,7 +93,7 @@ pub(crate) fn run_trials(
             .map(|request| run_trials(dataset, table, recipes, request, progress));
         return Ok(alone.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect());
     }
-    let products = Products::new(table, &pool, fewest, recipes)?;
+    let products = Gram::new(table, &pool, fewest, recipes)?;
     let trial = Trial {
         dataset,
         table,
@@ -140,7 +140,7 @@ fn grouped<K: PartialEq>(
 struct Trial<'a> {
     dataset: &'a Dataset,
     table: &'a Table,
-    products: &'a Products<'a>,
+    products: &'a Gram<'a>,
     block: usize,
     recipes: &'a [Recipe],
     progress: &'a dyn Progress,
@@ -244,7 +244,7 @@ impl Trial<'_> {
     ) -> Result<Vec<Trained>, Error> {
         let named = |recipe: &Recipe| {
             let (method, data) = (recipe.fitting.method, &self.dataset.name);
-            move |error: recognizer::Error| Error::from(error).during(format!("{method} on {data}"))
+            move |error: pipeline::Error| Error::from(error).during(format!("{method} on {data}"))
         };
         let first = &self.recipes[members[0]];
         let decomposed = training.decompose(first.fitting.method.start()).map_err(named(first))?;
@@ -277,7 +277,7 @@ impl Trial<'_> {
             Matcher::new(recipe, codes(gallery), gallery.iter().map(person_of).collect())?;
         let first_of =
             |person: &usize| gallery.iter().copied().find(|row| person_of(row) == *person);
-        let entries = if fits_on_gallery(recipe) {
+        let entries = if recipe.fitting.uses_svm() {
             matcher.labels().iter().filter_map(first_of).collect()
         } else {
             gallery.to_vec()

@@ -18,6 +18,23 @@ pub struct Sheet {
 }
 
 impl Sheet {
+    /// A table with the columns `name` and `value`.
+    pub fn of_facts(title: &str, facts: impl IntoIterator<Item = (String, Value)>) -> Self {
+        let mut sheet = Self::new(title, ["name", "value"]);
+        for (name, value) in facts {
+            sheet.push([name.into(), value]);
+        }
+        sheet
+    }
+
+    /// The same, where each value is a count.
+    pub fn of_counts(
+        title: &str,
+        counts: impl IntoIterator<Item = (impl Into<String>, usize)>,
+    ) -> Self {
+        Self::of_facts(title, counts.into_iter().map(|(name, count)| (name.into(), count.into())))
+    }
+
     /// A table with no rows yet.
     pub fn new<T: Into<String>>(
         title: impl Into<String>,
@@ -53,12 +70,13 @@ impl Sheet {
         value.to_string().parse::<f64>().ok().into()
     }
 
-    pub(crate) fn noted(self, note: impl Into<String>) -> Self {
+    /// The same table with a note below it.
+    pub fn noted(self, note: impl Into<String>) -> Self {
         Self { note: note.into(), ..self }
     }
 
     /// The same table without the columns that hold nothing.
-    pub(crate) fn trimmed(mut self) -> Self {
+    pub fn trimmed(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
             if self.rows.iter().all(|row| text(&row[column]).is_empty()) {
                 self.header.remove(column);

@@ -3,16 +3,18 @@
 use std::time::{Duration, Instant};
 
 use facedata::{Dataset, Design, Protocol};
-use recognizer::stages::Table;
-use recognizer::{Face, Recipe, SETTINGS};
+use pipeline::stages::Table;
+use pipeline::{Face, Recipe, SETTINGS};
 use serde::{Deserialize, Serialize};
 
 use crate::job::Prepared;
 use crate::pictures::{image_of, tile};
 use crate::{Error, Extras, Grid, Job, Progress, Quiet, Run, Strip};
 
-pub(crate) const WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
-pub(crate) const SHIFTS: [&str; 3] = ["1", "2", "4"];
+/// The weights of the asymmetry that a study tries.
+pub const WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
+/// The pixels by which a study misplaces the axis.
+pub const SHIFTS: [&str; 3] = ["1", "2", "4"];
 const BASE_KEYS: [&str; 6] = ["center", "size", "eyes-at", "light", "dims", "metric"];
 /// A condition is lit from the side if the odd part's energy in it is this many times the median
 /// condition's.
@@ -37,7 +39,8 @@ pub struct Study {
 }
 
 impl Study {
-    pub(crate) fn timing(&self) -> Option<String> {
+    /// A sentence on the times, if they were measured.
+    pub fn timing(&self) -> Option<String> {
         let [full, half] = self.times?.map(|time| 1000.0 * time.as_secs_f64());
         Some(format!(
             "On this machine, fitting and scoring PCA took {full:.1} ms on the full face and {half:.1} ms on the half-face."
@@ -313,8 +316,8 @@ fn condition_choices(
             .filter(|name| side_lit.contains(name))
             .map(|&name| name.into())
             .collect(),
-        full: cells[0].answers.tally().rate(),
-        half: cells[1].answers.tally().rate(),
+        full: cells[0].answers.accuracy().rate(),
+        half: cells[1].answers.accuracy().rate(),
     };
     Ok(triples.iter().zip(run.cells.chunks_exact(2)).map(choice).collect())
 }

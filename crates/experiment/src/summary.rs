@@ -2,17 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use eval::{Difference, Interval, Jackknife, Tally};
-use recognizer::{Method, Recipe, SETTINGS, Settings};
+use eval::{Accuracy, Difference, Interval, Jackknife};
+use facedata::Kind;
+use pipeline::{Method, Recipe, SETTINGS, Settings};
 
-use crate::job::place_of;
 use crate::{Cell, Curve, Run, SampleSummary};
 
 /// The level below which a corrected p-value is significant.
-pub(crate) const LEVEL: f64 = 0.05;
+pub const LEVEL: f64 = 0.05;
 
 /// The settings in which `recipes` differ, where they apply.
-pub(crate) fn varying(recipes: &[Settings]) -> Vec<&'static str> {
+pub fn varying(recipes: &[Settings]) -> Vec<&'static str> {
     let varies = |key: &&str| {
         let mut values = recipes.iter().filter_map(|settings| settings.get(*key));
         values.next().is_some_and(|first| values.any(|value| value != first))
@@ -21,31 +21,42 @@ pub(crate) fn varying(recipes: &[Settings]) -> Vec<&'static str> {
 }
 
 /// A short name that tells one recipe from the others.
-pub(crate) fn label(recipes: &[Settings], recipe: usize) -> String {
+pub fn label(recipes: &[Settings], recipe: usize) -> String {
     label_by(&recipes[recipe], &varying(recipes))
 }
 
-/// The method, and the values of `keys`. A setting that is switched off goes without saying.
-pub(crate) fn label_by(settings: &Settings, keys: &[&str]) -> String {
-    let method = settings.get("method").and_then(|name| name.parse().ok()).unwrap_or(Method::Pca);
-    let plain = Recipe::plain(method).settings();
+/// The named recipe or the method, and the values of `keys`. A setting that is as those have it
+/// goes without saying.
+pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
+    let starting_from = |keys: &[&str]| {
+        let mut stated = settings.clone();
+        stated.retain(|key, _| keys.contains(&key.as_str()));
+        Recipe::from_settings(&stated, Kind::Photographs)
+            .unwrap_or(Recipe::plain(Method::Pca))
+            .settings()
+    };
+    let plain = starting_from(&["recipe", "method"]);
+    let name = settings.get("recipe");
+    let is_recipes_own = |method: &&String| {
+        name.is_some() && starting_from(&["recipe"]).get("method") == Some(method)
+    };
+    let method = settings.get("method").filter(|method| !is_recipes_own(method));
     let word = |key: &&str| {
         let value = settings.get(*key)?;
         match *key {
-            "method" => None,
+            "method" | "recipe" => None,
             "face" | "metric" | "ica" | "kernel" if value != "tuned" => Some(value.clone()),
             "drop" | "shrinkage" | "weight" | "cost" if value != "0" || *key == "weight" => {
                 Some(format!("{key}={value}"))
             }
             _ if plain.get(*key) == Some(value) => None,
-            "light" | "features" | "size" if value != "tuned" => Some(value.clone()),
+            "light" | "features" | "size" | "classifier" if value != "tuned" => Some(value.clone()),
             _ => Some(format!("{key}={value}")),
         }
     };
-    settings
-        .get("method")
+    name.into_iter()
+        .chain(method)
         .cloned()
-        .into_iter()
         .chain(keys.iter().filter_map(word))
         .collect::<Vec<_>>()
         .join(" ")
@@ -53,18 +64,23 @@ pub(crate) fn label_by(settings: &Settings, keys: &[&str]) -> String {
 
 /// One recipe on one probe set, over all repeats.
 #[derive(Clone)]
-pub(crate) struct Pooled<'a> {
+pub struct Pooled<'a> {
+    /// The run that it is part of.
     pub run: &'a Run,
+    /// An index into the run's recipes.
     pub recipe: usize,
+    /// A short name that tells it from the others.
     pub label: String,
+    /// One for each repeat.
     pub cells: Vec<&'a Cell>,
 }
 
 /// A probe set's name, and each recipe on it.
-pub(crate) type ProbeSetResults<'a> = (&'a str, Vec<Pooled<'a>>);
+pub type ProbeSetResults<'a> = (&'a str, Vec<Pooled<'a>>);
 
 impl Run {
-    pub(crate) fn pooled(&self) -> Vec<ProbeSetResults<'_>> {
+    /// Each probe set's results, pooled over the repeats.
+    pub fn pooled(&self) -> Vec<ProbeSetResults<'_>> {
         let (mut names, mut groups) = (Vec::new(), BTreeMap::<_, Vec<&Cell>>::new());
         for cell in &self.cells {
             groups
@@ -89,35 +105,34 @@ impl Run {
 }
 
 /// The first of `recipes` that has all these settings.
-pub(crate) fn find<'a, 'b>(
-    recipes: &'b [Pooled<'a>],
-    wanted: &[(&str, &str)],
-) -> Option<&'b Pooled<'a>> {
+pub fn find<'a, 'b>(recipes: &'b [Pooled<'a>], wanted: &[(&str, &str)]) -> Option<&'b Pooled<'a>> {
     recipes.iter().find(|pooled| wanted.iter().all(|(key, value)| pooled.setting(key) == *value))
 }
 
 /// The recipe with the highest rank-1, or the first of those tied.
-pub(crate) fn best<'a, 'b>(
-    recipes: impl IntoIterator<Item = &'b Pooled<'a>>,
-) -> Option<&'b Pooled<'a>> {
+pub fn best<'a, 'b>(recipes: impl IntoIterator<Item = &'b Pooled<'a>>) -> Option<&'b Pooled<'a>> {
     recipes.into_iter().min_by(|a, b| b.rate().total_cmp(&a.rate()))
 }
 
 impl<'a> Pooled<'a> {
-    pub(crate) fn settings(&self) -> &'a Settings {
+    /// The recipe's settings.
+    pub fn settings(&self) -> &'a Settings {
         &self.run.recipes[self.recipe]
     }
 
-    pub(crate) fn setting(&self, key: &str) -> &'a str {
+    /// One of them, or nothing if the recipe does not use it.
+    pub fn setting(&self, key: &str) -> &'a str {
         self.settings().get(key).map_or("", String::as_str)
     }
 
-    pub(crate) fn tally(&self) -> Tally {
-        self.cells.iter().map(|cell| cell.answers.tally()).sum()
+    /// The right answers at rank 1.
+    pub fn accuracy(&self) -> Accuracy {
+        self.cells.iter().map(|cell| cell.answers.accuracy()).sum()
     }
 
-    pub(crate) fn rate(&self) -> f64 {
-        self.tally().rate()
+    /// The same as a share.
+    pub fn rate(&self) -> f64 {
+        self.accuracy().rate()
     }
 
     fn answers(&self) -> impl Iterator<Item = (usize, bool)> {
@@ -125,11 +140,11 @@ impl<'a> Pooled<'a> {
     }
 
     /// Rank-1 within each group of probes. A probe with no key is in none.
-    pub(crate) fn by<K: Ord>(
+    pub fn by<K: Ord>(
         &self,
         key: impl Fn(&'a SampleSummary) -> Option<K>,
-    ) -> BTreeMap<K, Tally> {
-        let mut groups = BTreeMap::<K, Tally>::new();
+    ) -> BTreeMap<K, Accuracy> {
+        let mut groups = BTreeMap::<K, Accuracy>::new();
         for (probe, correct) in self.answers() {
             if let Some(key) = key(&self.run.data.samples[probe]) {
                 groups.entry(key).or_default().add(correct);
@@ -139,7 +154,7 @@ impl<'a> Pooled<'a> {
     }
 
     /// Wilson's interval, in which a probe counts once however many repeats it was in.
-    pub(crate) fn wilson(&self) -> Option<Interval> {
+    pub fn wilson(&self) -> Option<Interval> {
         let distinct = self.distinct_probes();
         let correct = self.rate() * distinct as f64;
         Some(Interval {
@@ -170,11 +185,12 @@ impl<'a> Pooled<'a> {
     }
 
     /// The interval over the choice of people.
-    pub(crate) fn interval(&self) -> Option<Interval> {
+    pub fn interval(&self) -> Option<Interval> {
         self.jackknife().interval(self.distinct_probes())
     }
 
-    pub(crate) fn cmc(&self, by_image: bool, length: usize) -> Vec<f64> {
+    /// The first `length` ranks of the CMC, among images or among people.
+    pub fn cmc(&self, by_image: bool, length: usize) -> Vec<f64> {
         let ranks = self.cells.iter().flat_map(|cell| {
             if by_image { &cell.answers.rank_by_image } else { &cell.answers.rank_by_person }
         });
@@ -182,7 +198,7 @@ impl<'a> Pooled<'a> {
     }
 
     /// The mean of the repeats' curves at each false-accept rate that all of them measured.
-    pub(crate) fn curve(&self, pick: fn(&Cell) -> &Option<Curve>) -> Option<Curve> {
+    pub fn curve(&self, pick: fn(&Cell) -> &Option<Curve>) -> Option<Curve> {
         let curves: Vec<&Curve> =
             self.cells.iter().filter_map(|cell| pick(cell).as_ref()).collect();
         let length = curves.iter().map(|curve| curve.true_accepts.len()).min()?;
@@ -195,7 +211,7 @@ impl<'a> Pooled<'a> {
     }
 
     /// How much better this recipe did than `other`, on the same probes.
-    pub(crate) fn against(&self, other: &Self) -> Comparison {
+    pub fn against(&self, other: &Self) -> Comparison {
         let only = |first: bool| {
             self.answers()
                 .zip(other.answers())
@@ -212,7 +228,7 @@ impl<'a> Pooled<'a> {
 
 /// One recipe against another.
 #[derive(Clone, Copy)]
-pub(crate) struct Comparison {
+pub struct Comparison {
     /// The difference in rank-1.
     pub gain: f64,
     /// The paired test over people.
@@ -223,12 +239,20 @@ pub(crate) struct Comparison {
 
 impl Comparison {
     /// The larger of the two tests' p-values, so that a finding has to pass both.
-    pub(crate) fn p(&self) -> f64 {
+    pub fn p(&self) -> f64 {
         self.by_person.map_or(1.0, |difference| difference.p).max(self.mcnemar.unwrap_or(0.0))
     }
 }
 
 /// Each comparison's p-value, corrected by Holm's method as one of `family` comparisons.
-pub(crate) fn corrected(comparisons: &[Comparison], family: usize) -> Vec<f64> {
+pub fn corrected(comparisons: &[Comparison], family: usize) -> Vec<f64> {
     eval::holm(&comparisons.iter().map(Comparison::p).collect::<Vec<_>>(), family)
+}
+
+/// The place of `item` in `list`, to which it is added if it is new.
+pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
+    list.iter().position(|other| *other == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }

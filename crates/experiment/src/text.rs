@@ -79,7 +79,7 @@ pub(crate) fn for_latex(text: &str) -> String {
 }
 
 /// One part of a file name that is safe on any system.
-pub(crate) fn for_file_name(text: &str) -> String {
+pub fn for_file_name(text: &str) -> String {
     let words =
         text.split(|c: char| !(c.is_alphanumeric() || c == '_')).filter(|word| !word.is_empty());
     let name: String = words.collect::<Vec<_>>().join("-").chars().take(48).collect();
@@ -87,24 +87,10 @@ pub(crate) fn for_file_name(text: &str) -> String {
 }
 
 /// `name`, with a number after it if it is taken. Letter case does not count, as on some file systems.
-pub(crate) fn unique_name(taken: &mut HashSet<String>, name: String) -> String {
+pub fn unique_name(taken: &mut HashSet<String>, name: String) -> String {
     let numbered = (2..).map(|number| format!("{name}-{number}"));
     std::iter::once(name.clone())
         .chain(numbered)
         .find(|name| taken.insert(name.to_lowercase()))
         .unwrap_or_default()
-}
-
-/// A share as a percentage with one decimal.
-pub(crate) fn percent(share: f64) -> String {
-    format!("{:.1}", 100.0 * share)
-}
-
-/// A difference of shares in signed percentage points.
-pub(crate) fn points(difference: f64) -> String {
-    if difference.abs() < 0.0005 { "0.0".into() } else { format!("{:+.1}", 100.0 * difference) }
-}
-
-pub(crate) fn p_value(p: f64) -> String {
-    if p < 0.001 { "<0.001".into() } else { format!("{p:.3}") }
 }

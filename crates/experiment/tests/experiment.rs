@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
-use experiment::report::Report;
 use experiment::{Extras, Grid, Job, PLANS, Plan, Quiet, Results, Run};
 use facedata::{Dataset, Design, Kind, Picture, Synthetic};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
+use report::Report;
 
 /// An odd width, so that there is a middle column.
 const FACES: Synthetic = Synthetic { people: 8, shots: 8, width: 33, height: 40, seed: 1 };
@@ -124,7 +124,7 @@ fn small_data_give_a_result_or_a_method_that_would() {
     {
         let outcome = |dataset: &Dataset, split| {
             try_run(dataset, split, grid(&format!("method={method}")))
-                .map(|run| run.cells[0].answers.tally().total)
+                .map(|run| run.cells[0].answers.accuracy().total)
         };
         match outcome(&alone, "first:3") {
             Ok(probes) => assert_eq!(probes, 1),
@@ -155,7 +155,7 @@ fn strangers_and_copies_are_counted_and_reported() {
     );
     let found = job.unwrap().run(&Extras::default(), &Quiet).unwrap().remove(0);
     assert_eq!(
-        (found.cells[0].answers.probes.len(), found.cells[0].answers.tally().total),
+        (found.cells[0].answers.probes.len(), found.cells[0].answers.accuracy().total),
         (32, 20)
     );
     assert!(
@@ -262,7 +262,7 @@ fn plan(text: &str) -> Result<Results, String> {
 fn the_example_plans_run() {
     for (name, text) in &PLANS[2..] {
         assert!(
-            plan(text).unwrap().runs[0].cells.iter().all(|cell| cell.answers.tally().total > 0),
+            plan(text).unwrap().runs[0].cells.iter().all(|cell| cell.answers.accuracy().total > 0),
             "{name}"
         );
     }

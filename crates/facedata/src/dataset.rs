@@ -7,7 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::some_of;
-use crate::{Error, Name, Picture, Protocol, RangeFormat, Synthetic};
+use crate::{Error, Name, Picture, Protocol, RangeFormat, Role, Synthetic};
 
 /// What a data set's values are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,18 @@ pub enum Kind {
     Range(RangeFormat),
     /// Vectors with no known layout, each held as an image one row high.
     Features,
+}
+
+impl std::fmt::Display for Kind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Photographs => formatter.write_str("photographs"),
+            Self::Range(format) => {
+                write!(formatter, "range images, {} mm a pixel", format.pixel_mm)
+            }
+            Self::Features => formatter.write_str("feature vectors"),
+        }
+    }
 }
 
 impl Kind {
@@ -58,8 +70,8 @@ pub struct Sample {
     pub condition: Option<String>,
     /// The angle between the light and the camera's axis, in degrees.
     pub light_angle: Option<f32>,
-    /// Its parts in the data's own protocol: `train`, `gallery`, `probe` or `probe:NAME`.
-    pub roles: Vec<String>,
+    /// Its parts in the data's own protocol.
+    pub roles: Vec<Role>,
     /// The points that came with the data.
     pub landmarks: Landmarks,
     pub(crate) source: Source,
@@ -257,9 +269,8 @@ impl Dataset {
     /// missing other.
     pub fn without_probes(&self) -> Result<(Self, Vec<usize>, Vec<usize>), Error> {
         let has_roles = self.samples.iter().any(|sample| !sample.roles.is_empty());
-        let is_kept = |&at: &usize| {
-            !has_roles || self.samples[at].roles.iter().any(|role| !role.starts_with("probe"))
-        };
+        let is_kept =
+            |&at: &usize| !has_roles || self.samples[at].roles.iter().any(|role| !role.is_probe());
         let kept = self.subset(&(0..self.samples.len()).filter(is_kept).collect::<Vec<_>>());
         let all: Vec<usize> = (0..kept.samples.len()).collect();
         let (train, gallery) =
@@ -273,12 +284,10 @@ impl Dataset {
     }
 
     pub(crate) fn train_and_gallery(&self) -> (Vec<usize>, Vec<usize>) {
-        let with = |role: &str| {
-            (0..self.samples.len())
-                .filter(|&at| self.samples[at].roles.iter().any(|own| own == role))
-                .collect()
+        let with = |role: Role| {
+            (0..self.samples.len()).filter(|&at| self.samples[at].roles.contains(&role)).collect()
         };
-        match (with("train"), with("gallery")) {
+        match (with(Role::Train), with(Role::Gallery)) {
             (train, gallery) if Vec::is_empty(&train) => (Vec::clone(&gallery), gallery),
             (train, gallery) if gallery.is_empty() => (train.clone(), train),
             both => both,
@@ -297,9 +306,9 @@ impl Dataset {
         }
         let (gallery, probes) = crate::scale::on_one_scale(self, probes)?;
         let mut named = Vec::new();
-        for (dataset, role) in [(&gallery, "gallery"), (&probes, "probe")] {
+        for (dataset, role) in [(&gallery, Role::Gallery), (&probes, Role::Probe(None))] {
             named.extend(dataset.samples.iter().map(|sample| {
-                let (name, roles) = (format!("{role}/{}", sample.name), vec![role.into()]);
+                let (name, roles) = (format!("{role}/{}", sample.name), vec![role.clone()]);
                 (dataset.people[sample.person].clone(), Sample { name, roles, ..sample.clone() })
             }));
         }

@@ -128,20 +128,31 @@ fn decoder_error(path: &Path) -> impl Fn(ImageError) -> Error {
 fn decode_as(path: &Path, bytes: &[u8], format: ImageFormat) -> Result<Raster, Error> {
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(decoder_error(path))?;
-    let (width, height) = decoder.dimensions();
-    check_size(path, (width, height))?;
+    check_size(path, decoder.dimensions())?;
     let exif = decoder.exif_metadata().map_err(decoder_error(path))?;
-    let channels = Channels::with_count(decoder.color_type().channel_count().into());
-    let channels = channels.ok_or_else(|| Error::unsupported(path, "it has too many channels"))?;
-    let levels = match DynamicImage::from_decoder(decoder).map_err(decoder_error(path))? {
-        DynamicImage::ImageLuma16(image) => Levels::Sixteen(image.into_raw()),
-        DynamicImage::ImageLumaA16(image) => Levels::Sixteen(image.into_raw()),
-        DynamicImage::ImageRgb16(image) => Levels::Sixteen(image.into_raw()),
-        DynamicImage::ImageRgba16(image) => Levels::Sixteen(image.into_raw()),
-        eight_bits => Levels::Eight(eight_bits.into_bytes()),
-    };
-    Raster { width, height, levels: levels.grey(channels) }
-        .upright(path, orientation(exif.as_ref()))
+    let image = DynamicImage::from_decoder(decoder).map_err(decoder_error(path))?;
+    Raster::of(path, image)?.upright(path, orientation(exif.as_ref()))
+}
+
+impl Raster {
+    /// The grey levels of the `image` that is called `path`.
+    pub(crate) fn of(path: &Path, image: DynamicImage) -> Result<Self, Error> {
+        let (width, height) = (image.width(), image.height());
+        check_size(path, (width, height))?;
+        let channels = Channels::with_count(image.color().channel_count().into());
+        let channels =
+            channels.ok_or_else(|| Error::unsupported(path, "it has too many channels"))?;
+        let levels = match image {
+            DynamicImage::ImageLuma16(image) => Levels::Sixteen(image.into_raw()),
+            DynamicImage::ImageLumaA16(image) => Levels::Sixteen(image.into_raw()),
+            DynamicImage::ImageRgb16(image) => Levels::Sixteen(image.into_raw()),
+            DynamicImage::ImageRgba16(image) => Levels::Sixteen(image.into_raw()),
+            DynamicImage::ImageRgb32F(image) => Levels::Float(image.into_raw()),
+            DynamicImage::ImageRgba32F(image) => Levels::Float(image.into_raw()),
+            eight_bits => Levels::Eight(eight_bits.into_bytes()),
+        };
+        Ok(Self { width, height, levels: levels.grey(channels) })
+    }
 }
 
 /// Some writers of WebP and PNG keep the prefix that EXIF data have in a JPEG.

@@ -223,7 +223,7 @@ fn refuse_parts(root: &Path, images: &[Placed<'_>]) -> Result<(), Error> {
     let are_first_names =
         parts.iter().all(|part| FIRST_NAMES.contains(&part.to_lowercase().as_str()));
     let remedy = match (holds_people, are_first_names) {
-        (true, _) => "give the training part as the data and the other with --probe",
+        (true, _) => "give the training part as the data and the other with the option `probe`",
         (false, true) => return Ok(()),
         (false, false) => {
             "put each person's images in a folder of their own, or give a CSV list with the columns path, subject and role"

@@ -1,11 +1,4 @@
-//! Face data: images, folders, lists, matrices, the known databases, their protocols, and
-//! synthetic faces.
-//!
-//! A [`Dataset`] lists samples without decoding them; [`Dataset::load`] decodes one.
-//!
-//! ```
-#![doc = include_str!("../examples/splits.rs")]
-//! ```
+#![doc = include_str!("../README.md")]
 
 mod copies;
 mod databases;
@@ -23,6 +16,8 @@ mod name;
 mod open;
 mod picture;
 mod protocol;
+mod role;
+mod rows;
 mod saved;
 mod scale;
 mod sheet;
@@ -35,10 +30,14 @@ pub use dataset::{Dataset, Kind, Landmarks, Sample};
 pub use decode::without_image_extension;
 pub use error::{Error, some_of};
 pub use folder::{OUTPUT_MARKER, images_at};
+pub use image;
 pub use name::Name;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 pub use open::{Options, is_matrix, open};
 pub use picture::{FloatImage, Picture, RangeFormat};
 pub use protocol::Protocol;
+pub use role::Role;
 pub use saved::splits_to_json;
 pub use scale::has_negative_levels;
 pub use splits::{Design, ProbeSet, Split};

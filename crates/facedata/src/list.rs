@@ -8,7 +8,7 @@ use crate::decode::without_image_extension;
 use crate::landmarks::Columns;
 use crate::name::Spellings;
 use crate::sheet::{Row, Sheet};
-use crate::{Dataset, Error, Landmarks, Name, Sample};
+use crate::{Dataset, Error, Landmarks, Name, Role, Sample};
 
 pub(crate) const PATH: &[&str] = &["path", "filepath", "imagepath", "file", "filename", "image"];
 pub(crate) const SUBJECT: &[&str] =
@@ -102,16 +102,7 @@ fn header_and_rows(
 }
 
 /// A role in its one spelling.
-pub(crate) fn role(sheet: &Sheet, row: &Row, cell: &str) -> Result<String, Error> {
-    let role = cell.to_lowercase();
-    match role.as_str() {
-        "train" | "training" => Ok("train".into()),
-        "probe" | "test" => Ok("probe".into()),
-        "gallery" => Ok(role),
-        _ if role.strip_prefix("probe:").is_some_and(|set| !set.is_empty()) => Ok(role),
-        _ => Err(sheet.error(
-            row,
-            format!("the role `{cell}` should be train, gallery, probe or probe:NAME"),
-        )),
-    }
+pub(crate) fn role(sheet: &Sheet, row: &Row, cell: &str) -> Result<Role, Error> {
+    let problem = || format!("the role `{cell}` should be train, gallery, probe or probe:NAME");
+    Role::parse(cell).ok_or_else(|| sheet.error(row, problem()))
 }

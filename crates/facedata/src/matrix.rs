@@ -58,7 +58,7 @@ pub(crate) fn read(
         (Some(file), _) => labels::read(file, count)?,
         (None, Some(labels)) => labels.into_labels(path)?,
         (None, None) => {
-            let problem = "a matrix needs a label for each row; give them with --labels, or in labels.txt beside it";
+            let problem = "a matrix needs a label for each row; give them with the option `labels`, or in labels.txt beside it";
             return Err(Error::content(path, problem));
         }
     };

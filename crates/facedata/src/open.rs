@@ -28,7 +28,8 @@ pub struct Options {
 }
 
 /// Opens a known database's folder, a folder with a sub-folder for each person, a list or a matrix.
-pub fn open(path: &Path, options: &Options) -> Result<Dataset, Error> {
+pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Dataset, Error> {
+    let path = path.as_ref();
     options.complete(Part::open(path, options)?)
 }
 

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use image::{GrayImage, ImageBuffer, Luma};
+use image::{DynamicImage, GrayImage, ImageBuffer, Luma};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -53,7 +53,10 @@ impl Picture {
     /// Reads a photograph, whatever its file is called. It comes upright by its EXIF orientation,
     /// grey by Rec. 601, and black where it is transparent.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let Raster { width, height, levels } = decode(path, false)?;
+        Self::of_photograph(path, decode(path, false)?)
+    }
+
+    fn of_photograph(path: &Path, Raster { width, height, levels }: Raster) -> Result<Self, Error> {
         let picture = match levels {
             Levels::Eight(levels) => GrayImage::from_raw(width, height, levels).map(Self::Bytes),
             Levels::Sixteen(levels) => Self::from_values(
@@ -70,7 +73,7 @@ impl Picture {
             Levels::Float(_) => {
                 return Err(Error::content(
                     path,
-                    "it holds NaN or huge values; if it is a range image, pass --range",
+                    "it holds NaN or huge values; if it is a range image, set the option `range`",
                 ));
             }
         };
@@ -170,5 +173,28 @@ impl Picture {
             Self::Floats(image) => bytemuck::cast_slice(image.as_raw()),
         };
         xxh3_64_with_seed(bytes, self.dimensions().0.into())
+    }
+}
+
+impl From<GrayImage> for Picture {
+    fn from(image: GrayImage) -> Self {
+        Self::Bytes(image)
+    }
+}
+
+/// The levels stay as they are, so a photograph's should run from 0 to 255.
+impl From<FloatImage> for Picture {
+    fn from(image: FloatImage) -> Self {
+        Self::from_floats(image)
+    }
+}
+
+/// The picture that [`Picture::open`] would read from a file of this image.
+impl TryFrom<DynamicImage> for Picture {
+    type Error = Error;
+
+    fn try_from(image: DynamicImage) -> Result<Self, Error> {
+        let name = Path::new("the image");
+        Self::of_photograph(name, Raster::of(name, image)?)
     }
 }

@@ -1,6 +1,6 @@
 //! Applying a protocol to a data set.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 
 use crate::dataset::natural_order;
 use crate::error::some_of;
-use crate::{Dataset, Error, Protocol, limits, protocol, saved};
+use crate::{Dataset, Error, Protocol, Role, limits, protocol, saved};
 
 /// Probes that are scored together.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -30,6 +30,25 @@ pub struct Split {
     pub gallery: Vec<usize>,
     /// What is recognised.
     pub probes: Vec<ProbeSet>,
+}
+
+impl Split {
+    /// What a method is fitted on.
+    pub fn train(&self) -> &[usize] {
+        &self.train
+    }
+
+    /// What probes are matched against. Unless the data have roles, it is the training set.
+    pub fn gallery(&self) -> &[usize] {
+        &self.gallery
+    }
+
+    /// The probes of all sets, each once.
+    pub fn probes(&self) -> Vec<usize> {
+        let all: BTreeSet<usize> =
+            self.probes.iter().flat_map(|set| set.samples.iter().copied()).collect();
+        all.into_iter().collect()
+    }
 }
 
 /// A protocol with its options.
@@ -258,15 +277,15 @@ impl Design {
         dataset: &Dataset,
         chosen: Option<&(Vec<String>, Vec<String>)>,
     ) -> Result<Split, Error> {
-        let mut members: BTreeMap<&str, Vec<usize>> = BTreeMap::new();
+        let mut members: BTreeMap<&Role, Vec<usize>> = BTreeMap::new();
         for (at, sample) in dataset.samples.iter().enumerate() {
             sample.roles.iter().for_each(|role| members.entry(role).or_default().push(at));
         }
         members.values_mut().for_each(Vec::dedup);
-        if !members.keys().any(|role| role.starts_with("probe")) {
+        if !members.keys().any(|role| role.is_probe()) {
             let own: String =
-                dataset.protocols.iter().map(|own| format!(", --split {}", own.0)).collect();
-            return Err(self.error(format!("no image has the role probe; choose a split such as --split first:5{own}, or give --probe")));
+                dataset.protocols.iter().map(|own| format!(" or {}", own.0)).collect();
+            return Err(self.error(format!("no image has the role probe; choose another protocol, such as the option `split` = first:5{own}, or give the option `probe`")));
         }
         let union = |roles: &[String]| {
             if let Some(role) =
@@ -278,7 +297,7 @@ impl Design {
             }
             let mut all: Vec<usize> = roles
                 .iter()
-                .filter_map(|role| members.get(role.as_str()))
+                .filter_map(|role| members.get(&Role::parse(role)?))
                 .flatten()
                 .copied()
                 .collect();
@@ -290,14 +309,12 @@ impl Design {
             Some((train, gallery)) => (union(train)?, union(gallery)?),
             None => dataset.train_and_gallery(),
         };
-        let sets =
-            members.iter().filter(|(role, _)| role.starts_with("probe")).map(|(role, samples)| {
-                ProbeSet {
-                    name: role.strip_prefix("probe:").unwrap_or("all").into(),
-                    samples: samples.clone(),
-                }
-            });
-        let mut probes: Vec<ProbeSet> = sets.collect();
+        let mut probes = Vec::new();
+        for (role, samples) in members {
+            if let Role::Probe(set) = role {
+                probes.push(ProbeSet { name: set.as_deref().unwrap_or("all").into(), samples });
+            }
+        }
         // FERET's sets are always reported as fb, fc, dup1, dup2.
         probes.sort_by_key(|set| set.name.starts_with("dup"));
         Ok(Split { repeat: 1, train, gallery, probes })

@@ -15,6 +15,8 @@ mod origin;
 mod products;
 mod rows;
 mod sketch;
+#[cfg(feature = "serde")]
+pub mod stored_matrix;
 mod tile;
 
 pub use basis::Basis;
@@ -22,5 +24,7 @@ pub use distances::{Measure, Panels};
 pub use elementwise::{exp_of_negative, vectorized};
 pub use origin::{DISTANT, Shifted, distant_origin};
 pub use products::{gram, mirror_upper, products};
+#[cfg(feature = "ndarray")]
+pub use rows::to_ndarray;
 pub use rows::{Element, IntegerRows, Rows, row_moments, to_matrix};
 pub use sketch::Sketch;

@@ -4,7 +4,7 @@ use faer::{Mat, MatRef};
 use rayon::prelude::*;
 
 /// A matrix that is read a row at a time. `faer` matrices and views of `u8`, `f32` and `f64`
-/// implement it; so can a view that derives its rows on the fly.
+/// implement it, as do a `Vec` of rows and, with the feature `ndarray`, that crate's arrays. So can a view that derives its rows on the fly.
 pub trait Rows: Sync {
     /// The number of rows.
     fn count(&self) -> usize;
@@ -13,6 +13,7 @@ pub trait Rows: Sync {
     /// Fills `out` with the values of `row` from column `start` on.
     fn read(&self, row: usize, start: usize, out: &mut [f64]);
     /// The same values as small integers, if they are: their products are exact, and faster.
+    #[doc(hidden)]
     fn integers(&self) -> Option<&dyn IntegerRows> {
         None
     }
@@ -129,3 +130,49 @@ macro_rules! impl_rows {
 
 impl_rows!(MatRef<'_, T>);
 impl_rows!(Mat<T>);
+
+/// A row that is not as long as the first reads as NaN, which every method refuses.
+impl<T: Element> Rows for Vec<Vec<T>> {
+    fn count(&self) -> usize {
+        self.len()
+    }
+
+    fn width(&self) -> usize {
+        self.first().map_or(0, Vec::len)
+    }
+
+    fn read(&self, row: usize, start: usize, out: &mut [f64]) {
+        let values = &self[row];
+        if values.len() == self.width() {
+            MatRef::from_row_major_slice(values, 1, values.len()).read(0, start, out);
+        } else {
+            out.fill(f64::NAN);
+        }
+    }
+}
+
+#[cfg(feature = "ndarray")]
+impl<S> Rows for ndarray::ArrayBase<S, ndarray::Ix2>
+where
+    S: ndarray::Data<Elem: Element> + Sync,
+{
+    fn count(&self) -> usize {
+        self.nrows()
+    }
+
+    fn width(&self) -> usize {
+        self.ncols()
+    }
+
+    fn read(&self, row: usize, start: usize, out: &mut [f64]) {
+        let values = self.slice(ndarray::s![row, start..start + out.len()]);
+        ndarray::Zip::from(out).and(values).for_each(|out, &value| *out = value.into());
+    }
+}
+
+/// Copies rows into an `ndarray` array.
+#[cfg(feature = "ndarray")]
+pub fn to_ndarray(rows: &dyn Rows) -> ndarray::Array2<f64> {
+    let matrix = to_matrix(rows);
+    ndarray::Array2::from_shape_fn(matrix.shape(), |place| matrix[place])
+}

@@ -41,43 +41,10 @@ pub fn equalize<P: Level>(image: &Image<P>) -> GrayImage {
         ((target * 255 + 31) / 63) as u8
     });
     let mut out = GrayImage::new(image.width(), image.height());
-    look_up(&table, levels, &mut out);
+    for (out, &level) in out.iter_mut().zip(levels) {
+        *out = table[usize::from(level)];
+    }
     out
-}
-
-/// Writes the entry of `table` for each of `levels`.
-fn look_up(table: &[u8; 256], levels: &[u8], out: &mut [u8]) {
-    #[cfg(target_arch = "x86_64")]
-    let done = pulp::x86::V4::try_new().map_or(0, |simd| {
-        let (avx, runs) = (simd.avx512bw, out.as_chunks_mut::<64>().0);
-        simd.vectorize(
-            #[inline(always)]
-            || {
-                // A shuffle looks up 16 entries, so each row of the table fills its own levels.
-                let mut rows = [pulp::cast([0u8; 64]); 16];
-                for (row, &entries) in rows.iter_mut().zip(table.as_chunks::<16>().0) {
-                    *row = pulp::cast([entries; 4]);
-                }
-                for (out, &levels) in runs.iter_mut().zip(levels.as_chunks::<64>().0) {
-                    let levels = pulp::cast(levels);
-                    let high = pulp::cast(simd.and_u8x64(levels, simd.splat_u8x64(0xf0)));
-                    let low = pulp::cast(simd.and_u8x64(levels, simd.splat_u8x64(0x0f)));
-                    let mut found = low;
-                    for (index, &row) in rows.iter().enumerate() {
-                        let first = pulp::cast(simd.splat_u8x64(16 * index as u8));
-                        let own = avx._mm512_cmpeq_epi8_mask(high, first);
-                        found = avx._mm512_mask_shuffle_epi8(found, own, row, low);
-                    }
-                    *out = pulp::cast(found);
-                }
-            },
-        );
-        64 * runs.len()
-    });
-    #[cfg(not(target_arch = "x86_64"))]
-    let done = 0;
-    let rest = out.iter_mut().zip(levels).skip(done);
-    rest.for_each(|(out, &level)| *out = table[usize::from(level)]);
 }
 
 /// log(x / mean + 0.02), which turns a change of light into something added. The offset limits
@@ -118,16 +85,4 @@ pub fn tan_triggs<P: Level>(image: &Image<P>) -> Result<GrayImage, Error> {
     let capped = mean_below(TAU.powf(ALPHA) * mean_below(f32::INFINITY) as f32);
     let scale = (capped.powf(1.0 / f64::from(ALPHA)) as f32).max(f32::MIN_POSITIVE);
     Ok(map_pixels(&band, |value| u8::nearest(127.5 * (1.0 + (value / scale / TAU).tanh()))))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn every_level_is_looked_up_in_whole_vectors_and_after_them() {
-        let table = std::array::from_fn(|level| (level * 37 + 11) as u8);
-        let levels: Vec<u8> = (0..1000).map(|at| (at * 7) as u8).collect();
-        let mut out = vec![0; levels.len()];
-        super::look_up(&table, &levels, &mut out);
-        assert!(levels.iter().map(|&level| table[usize::from(level)]).eq(out));
-    }
 }

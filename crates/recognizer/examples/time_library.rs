@@ -42,14 +42,12 @@ fn read<T: bytemuck::Pod>(path: &str) -> Outcome<Vec<T>> {
 fn fit(method: &str, samples: &dyn Rows, components: usize) -> Outcome {
     let labels: Vec<usize> = (0..samples.count()).map(|row| row % components).collect();
     let (seconds, (projection, codes)) = best_of(|| {
-        let projection = match method {
-            "pca" => Pca::new(Components::Count(components)).fit(samples)?,
-            "lda" => Lda::new(Components::All).fit(samples, &labels)?,
-            _ => {
-                Ica::new(Components::All, Architecture::Coefficients, IcaSolver::InfoMax)
-                    .fit(samples)?
-                    .projection
-            }
+        let projection: subspace::Projection = match method {
+            "pca" => Pca::new(Components::Count(components)).fit(samples)?.into(),
+            "lda" => Lda::new(Components::All).fit(samples, &labels)?.into(),
+            _ => Ica::new(Components::All, Architecture::Coefficients, IcaSolver::InfoMax)
+                .fit(samples)?
+                .into(),
         };
         let codes = projection.transform(samples)?;
         Ok((projection, codes))
@@ -119,7 +117,7 @@ fn prepare(step: &str, pixels: &[u8], (width, height): (u32, u32)) -> Outcome {
 /// Eigenfaces on each person's first five images. The answer is how many of the others it names.
 /// `predict` projects and matches, as OpenCV does; a model's `identify` also tests for a face.
 fn name_each(calls: &str, folder: &str) -> Outcome {
-    let dataset = facedata::open(folder.as_ref(), &Options::default())?;
+    let dataset = facedata::open(folder, &Options::default())?;
     let split = facedata::Design::new("first:5".parse()?).splits(&dataset, None)?.remove(0);
     let pictures = (0..dataset.samples().len()).map(|at| dataset.load(at));
     let pictures = pictures.collect::<Result<Vec<_>, _>>()?;

@@ -1,40 +1,12 @@
 use std::path::{Path, PathBuf};
 
-/// Why a recipe could not be run, or a model could not be used.
+/// Why a model could not be trained or used.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Error {
     #[error(transparent)]
-    Data(#[from] facedata::Error),
-    #[error(transparent)]
-    Prepare(#[from] prepare::Error),
-    #[error(transparent)]
-    Symmetry(#[from] symmetry::Error),
-    #[error(transparent)]
-    Subspace(#[from] subspace::Error),
-    #[error(transparent)]
-    Classify(#[from] classify::Error),
-    #[error("{name}: {cause}")]
-    Sample { name: String, cause: Box<Error> },
-    #[error("it is {} x {}, but {other} is {} x {}; give all images one size with --size WxH", found.0, found.1, expected.0, expected.1)]
-    Size { found: (u32, u32), other: String, expected: (u32, u32) },
-    #[error("it has no eye positions; give them in the list or with --eyes, or use --center axis")]
-    NoEyes,
-    #[error("`{key}` is no setting; the settings are {known}")]
-    UnknownSetting { key: String, known: String },
-    #[error("{key} cannot be `{value}`: {remedy}")]
-    Setting { key: &'static str, value: String, remedy: String },
-    #[error("{what} would be {needed}, past the limit of {limit}; {remedy}")]
-    Limit { what: &'static str, needed: u64, limit: u64, remedy: &'static str },
-    #[error("{what} {shortage}; {remedy}")]
-    Memory { what: &'static str, shortage: facedata::memory::Shortage, remedy: &'static str },
-    #[error(
-        "its values run from {least} to {most}, but {step} needs brightness, which is never negative; save them from 0 to 255"
-    )]
-    NegativeLevels { least: f32, most: f32, step: String },
-    #[error("the stages were combined wrongly: {0}")]
-    Stages(&'static str),
+    Pipeline(#[from] pipeline::Error),
     #[error("cannot use {path}: {cause}")]
     Io { path: PathBuf, cause: std::io::Error },
     #[error(
@@ -65,18 +37,32 @@ pub enum Error {
     NoThresholds(String),
     #[error("the gallery is empty; enrol somebody first")]
     EmptyGallery,
-    #[error(
-        "a model recognises images, but these data are feature vectors; pass --shape if they are pixels"
-    )]
-    NotImages,
+}
+
+impl From<facedata::Error> for Error {
+    fn from(cause: facedata::Error) -> Self {
+        Self::Pipeline(cause.into())
+    }
+}
+
+impl From<prepare::Error> for Error {
+    fn from(cause: prepare::Error) -> Self {
+        Self::Pipeline(cause.into())
+    }
+}
+
+impl From<classify::Error> for Error {
+    fn from(cause: classify::Error) -> Self {
+        Self::Pipeline(cause.into())
+    }
 }
 
 impl Error {
     /// The same error, said of the image called `name`.
-    pub fn about(self, name: impl ToString) -> Self {
+    pub(crate) fn about(self, name: impl ToString) -> Self {
         match self {
-            Self::Data(_) => self,
-            cause => Self::Sample { name: name.to_string(), cause: Box::new(cause) },
+            Self::Pipeline(cause) => cause.about(name).into(),
+            other => other,
         }
     }
 
@@ -84,11 +70,15 @@ impl Error {
         move |cause| Self::Io { path: path.into(), cause }
     }
 
-    pub(crate) fn setting(
-        key: &'static str,
-        value: impl ToString,
-        remedy: impl Into<String>,
-    ) -> Self {
-        Self::Setting { key, value: value.to_string(), remedy: remedy.into() }
+    pub(crate) fn setting(key: &'static str, value: impl ToString, remedy: &str) -> Self {
+        pipeline::Error::setting(key, value, remedy).into()
+    }
+
+    /// Whether the method cannot be fitted to so few images or people.
+    pub(crate) fn is_too_little_data(&self) -> bool {
+        matches!(
+            self,
+            Self::Pipeline(pipeline::Error::Setting { .. } | pipeline::Error::Subspace(_))
+        )
     }
 }

@@ -7,25 +7,15 @@
 #![doc = include_str!("../examples/identify.rs")]
 //! ```
 //!
-//! A [`Recipe`] says how faces are prepared, fitted and matched. Its [`stages`] are public, so that
-//! an experiment can share their work between many recipes.
+//! A [`Recipe`] says how faces are prepared, projected and matched.
 
 mod error;
-pub mod limits;
 mod model;
-mod progress;
-mod recipe;
-mod settings;
-pub mod stages;
 
-pub use classify::Metric;
 pub use error::Error;
 pub use facedata;
 pub use model::{Advice, Match, Model, Photograph, Probe, Rates, Strictness, Thresholds};
-pub use progress::{Progress, Quiet};
-pub use recipe::{
-    Center, Dims, Features, Fitting, Gamma, Light, Method, Preparation, Recipe, SvmKernel,
+pub use pipeline::{
+    self, Center, Classifier, Components, Dims, Face, Features, Fitting, Gamma, IcaSolver, Light,
+    Method, Metric, Preparation, Progress, Quiet, Recipe, RecipeName, Scaling, Settings, SvmKernel,
 };
-pub use settings::{SETTINGS, Setting, Settings, parse_size};
-pub use subspace::{Components, IcaSolver, Scaling};
-pub use symmetry::{Axis, Face};

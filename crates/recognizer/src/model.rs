@@ -6,6 +6,7 @@ mod caution;
 mod conditions;
 mod curve;
 mod enrolment;
+mod face_check;
 mod file;
 mod format;
 mod framing;
@@ -13,26 +14,24 @@ mod impostors;
 mod matching;
 mod probe;
 mod roster;
-mod screen;
 mod training;
 mod vetting;
 
 use facedata::{Kind, Picture};
-use subspace::Rows;
 
 pub use self::advice::Advice;
 use self::calibration::Calibration;
 pub use self::calibration::{Rates, Thresholds};
 use self::caution::Usual;
 use self::conditions::Condition;
+use self::face_check::FaceCheck;
 use self::framing::Proportions;
 pub use self::matching::{Match, Strictness};
 pub use self::probe::Probe;
 pub use self::roster::Photograph;
 use self::roster::Roster;
-use self::screen::Screen;
-use crate::stages::{Codes, Encoder, Table};
-use crate::{Error, Method, Recipe};
+use crate::{Error, Recipe};
+use pipeline::stages::{Codes, Encoder, Matcher, Table};
 
 /// A recogniser that can be stored, and whose gallery can change.
 #[derive(Clone, Debug)]
@@ -44,13 +43,15 @@ pub struct Model {
     /// The size of a prepared sample.
     size: (u32, u32),
     proportions: Proportions,
-    screen: Screen,
+    face_check: FaceCheck,
     conditions: Vec<Condition>,
     rates: Rates,
     encoder: Encoder,
     converged: Option<bool>,
     usual: Usual,
     roster: Roster,
+    /// Nothing unless the recipe has an SVM.
+    votes: Option<Matcher>,
     calibration: Option<Calibration>,
     /// One for each photograph, while a model that started small is fitted again at each change.
     /// Nothing otherwise.
@@ -61,7 +62,7 @@ pub struct Model {
 #[derive(Clone, Debug)]
 struct Sample {
     prepared: Picture,
-    /// What the screen sees.
+    /// What the face check sees.
     layout: Vec<f32>,
 }
 
@@ -151,30 +152,35 @@ impl Model {
             return Ok(Codes::default());
         }
         let samples = &table.view(self.recipe.face, &rows)?;
-        if !self.is_svm() {
-            return self.encoder.encode(samples, None);
-        }
-        let training = self.roster.all_codes();
-        if training.width != samples.width() {
-            return Err(Error::Stages("the SVM's samples do not have its recipe's size"));
-        }
-        self.encoder
-            .encode(samples, Some(&subspace::products(&training.matrix(), samples).transpose()))
+        Ok(match self.encoder {
+            Encoder::Svm(_) => self.encoder.encode_against(samples, &self.roster.all_codes())?,
+            _ => self.encoder.encode(samples)?,
+        })
     }
 
     fn check_size(&self, prepared: &Picture) -> Result<(), Error> {
         match prepared.dimensions() {
             found if found == self.size => Ok(()),
-            found => Err(Error::Size {
+            found => Err(pipeline::Error::Size {
                 found,
                 other: "each image that the model was trained on".into(),
                 expected: self.size,
-            }),
+            }
+            .into()),
         }
     }
 
     fn is_svm(&self) -> bool {
-        self.recipe.fitting.method == Method::Svm
+        self.recipe.fitting.uses_svm()
+    }
+
+    /// Makes what ranks people by an SVM's votes. One on codes is quick to fit, so it is not stored.
+    fn fit_votes(&mut self) -> Result<(), Error> {
+        if self.is_svm() {
+            self.votes =
+                Some(Matcher::new(&self.recipe, self.roster.all_codes(), self.roster.labels())?);
+        }
+        Ok(())
     }
 
     fn refuse_svm(&self, reason: &'static str) -> Result<(), Error> {

@@ -1,6 +1,7 @@
 //! PCA of three points on a line.
 
-use faer::mat;
+use subspace::faer::mat;
+
 use subspace::{Components, Pca};
 
 #[allow(clippy::print_stdout)]

@@ -5,7 +5,7 @@
 pub enum Error {
     #[error("at least 2 training samples are needed, but there are {found}")]
     TooFewSamples { found: usize },
-    #[error("the samples hold a value that is NaN or infinite")]
+    #[error("the samples hold a value that is NaN or infinite, or their rows differ in length")]
     NotFinite,
     #[error("the training samples do not vary, so they span no subspace")]
     NoVariance,
@@ -25,6 +25,8 @@ pub enum Error {
     Centering { needed: crate::Centering },
     #[error("the eigendecomposition did not converge")]
     Eigen,
+    #[error("linfa failed: {0}")]
+    Linfa(String),
 }
 
 impl Error {

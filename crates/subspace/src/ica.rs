@@ -7,7 +7,12 @@ mod rotation;
 use faer::{Mat, MatRef};
 
 use crate::linalg::{Lu, scaled_columns};
-use crate::{Centering, Components, Decomposition, Error, Projection, Rows};
+use crate::model::is_a_subspace;
+use crate::spectrum::Spectrum;
+use crate::{
+    Centering, Components, Decomposition, Error, GramDecomposition, GramProjection, Projection,
+    Rows, Subspace,
+};
 
 /// What is made independent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +35,7 @@ pub enum IcaSolver {
 
 /// How an iterative solver ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Convergence {
     /// Whether it met its tolerance before its limit on iterations.
     pub converged: bool,
@@ -37,7 +43,21 @@ pub struct Convergence {
     pub iterations: usize,
 }
 
-/// The parameters of ICA.
+/// The parameters of ICA, which unmixes the principal components into independent ones.
+///
+/// ```
+/// use subspace::{Architecture, Components, Ica, IcaSolver};
+///
+/// let faces = facedata::Synthetic::default().faces();
+/// let split = faces.split("first:5")?;
+/// let (train, _) = faces.matrix(split.train(), Clone::clone)?;
+///
+/// let ica = Ica::new(Components::Count(10), Architecture::BasisImages, IcaSolver::InfoMax);
+/// let ica = ica.fit(&train)?;
+/// assert!(ica.convergence.converged);
+/// assert_eq!(ica.components().shape(), (10, 64 * 80));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ica {
     /// How many principal components to unmix.
@@ -56,9 +76,21 @@ pub struct Ica {
 
 /// A fitted ICA.
 #[derive(Clone, Debug, PartialEq)]
-pub struct IcaFit {
-    /// Maps a sample to its code.
-    pub projection: Projection,
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct IcaModel {
+    subspace: Subspace,
+    /// How the solver ended. The model is usable either way.
+    pub convergence: Convergence,
+}
+
+is_a_subspace!(IcaModel);
+
+/// ICA, fitted from inner products.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct GramIca {
+    /// Maps a sample's inner products to its code.
+    pub projection: GramProjection,
     /// How the solver ended. The projection is usable either way.
     pub convergence: Convergence,
 }
@@ -79,36 +111,44 @@ impl Ica {
     }
 
     /// Fits to `samples`.
-    pub fn fit(&self, samples: &dyn Rows) -> Result<IcaFit, Error> {
-        let decomposition = Decomposition::of_samples(samples, self.centering())?;
-        let fit = self.fit_decomposed(&decomposition)?;
-        Ok(IcaFit { projection: decomposition.for_samples(fit.projection)?, ..fit })
+    pub fn fit(&self, samples: &dyn Rows) -> Result<IcaModel, Error> {
+        self.fit_decomposed(&Decomposition::of_samples(samples, self.centering())?)
     }
 
     /// Fits to a decomposition of the samples.
-    pub fn fit_decomposed(&self, decomposition: &Decomposition<'_>) -> Result<IcaFit, Error> {
-        if decomposition.centering() != self.centering() {
+    pub fn fit_decomposed(&self, decomposition: &Decomposition<'_>) -> Result<IcaModel, Error> {
+        let (axes, convergence) = self.axes(&decomposition.spectrum)?;
+        Ok(IcaModel { subspace: decomposition.subspace(axes)?, convergence })
+    }
+
+    /// Fits to a decomposition of the samples' inner products.
+    pub fn fit_gram(&self, gram: &GramDecomposition<'_>) -> Result<GramIca, Error> {
+        let (axes, convergence) = self.axes(&gram.spectrum)?;
+        Ok(GramIca { projection: GramProjection(axes), convergence })
+    }
+
+    fn axes(&self, spectrum: &Spectrum<'_>) -> Result<(Projection, Convergence), Error> {
+        if spectrum.centering() != self.centering() {
             return Err(Error::Centering { needed: self.centering() });
         }
-        let kept = decomposition.select(self.components, self.drop)?;
-        let (projection, convergence) = match self.architecture {
+        let kept = spectrum.select(self.components, self.drop)?;
+        Ok(match self.architecture {
             Architecture::Coefficients => {
                 let (unmixing, convergence) =
-                    self.unmix(decomposition.codes(kept.clone(), true)?.as_ref());
-                (decomposition.axes(kept, true).then(unmixing.as_ref()), convergence)
+                    self.unmix(spectrum.codes(kept.clone(), true)?.as_ref());
+                (spectrum.axes(kept, true).then(unmixing.as_ref()), convergence)
             }
             // The basis images V are orthonormal with zero mean, so white up to a factor. With
             // independent images S = V A, a sample's reconstruction V p is S A⁻¹ p.
             Architecture::BasisImages => {
-                let axes = decomposition.axes(kept, false);
-                let images = decomposition.for_samples(axes.clone())?;
+                let axes = spectrum.axes(kept, false);
+                let images = spectrum.for_samples(axes.clone())?;
                 let pixels = images.basis().nrows() as f64;
                 let white = scaled_columns(images.basis().to_owned(), |_| pixels.sqrt());
                 let (unmixing, convergence) = self.unmix(white.as_ref());
                 (axes.then(Lu::of(unmixing.as_ref()).inverse().transpose()), convergence)
             }
-        };
-        Ok(IcaFit { projection, convergence })
+        })
     }
 
     /// The matrix A for which the columns of `white A` are independent.

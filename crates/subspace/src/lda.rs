@@ -1,40 +1,28 @@
 //! Linear discriminant analysis after PCA (Fisherfaces).
 //!
 //! It maximises wᵀ B w / wᵀ W w, with B the scatter between classes and W the scatter within them.
-//!
-//! Along principal components the total scatter B + W is the diagonal Λ. The shrunk W is therefore
-//! D - (1 - s) B, with the diagonal D = (1 - s + damping) Λ + s mean(diag W) I. Once D is scaled to I, the
-//! eigenvectors of B are those of W too, so only the class means need decomposing.
 
-use faer::Mat;
+use crate::model::is_a_subspace;
+use crate::whitening::{Directions, Whitening};
+use crate::{
+    Centering, Components, Decomposition, Error, GramDecomposition, GramProjection, Rows, Scaling,
+    Subspace,
+};
 
-use crate::classes::Classes;
-use crate::eigen::Eigen;
-use crate::linalg::{add_outer_products, multiply, scaled_columns};
-use crate::{Centering, Components, Decomposition, Error, Projection, Rows};
-
-/// Below this share of a direction's scatter, the scatter within classes is rounding.
-const NO_SCATTER: f64 = 1e-9;
-
-/// The length of each direction. It changes distances, and so the nearest neighbour.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Scaling {
-    /// Codes have unit variance within a class, as in scikit-learn.
-    WithinClass,
-    /// Directions have unit length, as in OpenCV.
-    UnitLength,
-}
-
-/// Which directions to keep.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Directions {
-    /// Those that separate the class means: at most one fewer than there are classes.
-    Discriminant,
-    /// All, whitened within classes. This serves classes that were not in the training set better.
-    All,
-}
-
-/// The parameters of LDA.
+/// The parameters of LDA, which finds the directions that best tell the training classes apart.
+///
+/// ```
+/// use subspace::{Components, Lda};
+///
+/// let faces = facedata::Synthetic::default().faces();
+/// let split = faces.split("first:5")?;
+/// let (train, labels) = faces.matrix(split.train(), Clone::clone)?;
+///
+/// let lda = Lda::new(Components::Count(60)).fit(&train, &labels)?;
+/// // There is one direction fewer than there are people.
+/// assert_eq!(lda.transform(&train)?.ncols(), faces.people().len() - 1);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Lda {
     /// How many principal components LDA sees. Without shrinkage, keep well under the number of
@@ -44,26 +32,19 @@ pub struct Lda {
     pub drop: usize,
     /// From 0 to 1: W becomes (1 - s) W + s mean(diag W) I.
     pub shrinkage: f64,
-    /// This share of the total scatter is added to the shrunk W. It damps the few directions that
-    /// set the training classes furthest apart, which other classes do not share.
-    pub damping: f64,
     /// The length of each direction.
     pub scaling: Scaling,
-    /// Which directions to keep.
-    pub directions: Directions,
 }
 
 impl Lda {
     /// LDA on that many principal components, without shrinkage.
     pub fn new(components: Components) -> Self {
-        let (scaling, directions) = (Scaling::WithinClass, Directions::Discriminant);
-        Self { components, drop: 0, shrinkage: 0.0, damping: 0.0, scaling, directions }
+        Self { components, drop: 0, shrinkage: 0.0, scaling: Scaling::WithinClass }
     }
 
     /// Fits to `samples`, with one label each.
-    pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<Projection, Error> {
-        let decomposition = Decomposition::of_samples(samples, Centering::MeanSample)?;
-        decomposition.for_samples(self.fit_decomposed(&decomposition, labels)?)
+    pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<LdaModel, Error> {
+        self.fit_decomposed(&Decomposition::of_samples(samples, Centering::MeanSample)?, labels)
     }
 
     /// Fits to a decomposition of the samples.
@@ -71,73 +52,54 @@ impl Lda {
         &self,
         decomposition: &Decomposition<'_>,
         labels: &[usize],
-    ) -> Result<Projection, Error> {
-        Error::check_shape("the number of labels", decomposition.count(), labels.len())?;
-        for (name, value) in [("shrinkage", self.shrinkage), ("damping", self.damping)] {
-            if !(0.0..=1.0).contains(&value) {
-                return Err(Error::Parameter { name, value, allowed: "0 to 1" });
-            }
-        }
-        if decomposition.centering() != Centering::MeanSample {
-            return Err(Error::Centering { needed: Centering::MeanSample });
-        }
-        let kept = decomposition.select(self.components, self.drop)?;
-        let (classes, totals) = (Classes::of(labels), &decomposition.energies()[kept.clone()]);
-        if classes.sizes.len() < 2 && self.directions == Directions::Discriminant {
-            return Err(Error::OneClass);
-        }
-        let means = decomposition.class_means(kept.clone(), &classes)?;
-        let factor =
-            scaled_columns(means.transpose().to_owned(), |class| classes.sizes[class].sqrt());
-        let (total, kept_share) = (totals.iter().sum::<f64>(), 1.0 - self.shrinkage);
-        let within = total - factor.squared_norm_l2();
-        if within <= NO_SCATTER * total {
-            return Err(Error::NoWithinClassVariance);
-        }
-        let sphere = self.shrinkage * within / totals.len() as f64;
-        let scales: Vec<f64> = totals
-            .iter()
-            .map(|total| 1.0 / ((kept_share + self.damping) * total + sphere).sqrt())
-            .collect();
-        let scaled = |matrix: &Mat<f64>, by: f64| {
-            Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| by * scales[i] * matrix[(i, j)])
-        };
-        let (between, axes) = principal_axes(&scaled(&factor, 1.0), classes.sizes.len() - 1)?;
+    ) -> Result<LdaModel, Error> {
+        let whitened = self.whitening().fit(&decomposition.spectrum, labels)?;
+        let total: f64 = whitened.separations.iter().sum();
+        Ok(LdaModel {
+            subspace: decomposition.subspace(whitened.axes)?,
+            explained_variance_ratio: whitened
+                .separations
+                .iter()
+                .map(|separation| separation / total)
+                .collect(),
+        })
+    }
 
-        // A direction in which no class varies would be stretched without bound. It is stretched
-        // as much as the next one instead.
-        let shares: Vec<f64> = between.iter().map(|value| 1.0 - kept_share * value).collect();
-        let least = shares.iter().copied().filter(|&share| share > NO_SCATTER).fold(1.0, f64::min);
-        let stretch = |column: usize| 1.0 / shares[column].max(least).sqrt();
-        let whitening = match self.directions {
-            Directions::Discriminant if shares.is_empty() => return Err(Error::NoVariance),
-            Directions::Discriminant => scaled_columns(axes, stretch),
-            Directions::All => {
-                let extra = scaled_columns(axes.clone(), |column| stretch(column) - 1.0);
-                multiply(extra.as_ref(), axes.transpose())
-                    + Mat::<f64>::identity(kept.len(), kept.len())
-            }
-        };
-        let mut map = scaled(&whitening, ((labels.len() - classes.sizes.len()) as f64).sqrt());
-        if self.scaling == Scaling::UnitLength {
-            map = scaled_columns(map.clone(), |column| 1.0 / map.col(column).norm_l2());
+    /// Fits to a decomposition of the samples' inner products.
+    pub fn fit_gram(
+        &self,
+        gram: &GramDecomposition<'_>,
+        labels: &[usize],
+    ) -> Result<GramProjection, Error> {
+        Ok(GramProjection(self.whitening().fit(&gram.spectrum, labels)?.axes))
+    }
+
+    fn whitening(&self) -> Whitening {
+        let Self { components, drop, shrinkage, scaling } = *self;
+        Whitening {
+            components,
+            drop,
+            shrinkage,
+            damping: 0.0,
+            scaling,
+            directions: Directions::Discriminant,
         }
-        Ok(decomposition.axes(kept, false).then(map.as_ref()))
     }
 }
 
-/// At most `most` leading eigenpairs of F Fᵀ, found from FᵀF if that is smaller.
-fn principal_axes(factor: &Mat<f64>, most: usize) -> Result<(Vec<f64>, Mat<f64>), Error> {
-    let is_tall = factor.ncols() < factor.nrows();
-    let smaller = if is_tall { factor.transpose() } else { factor.as_ref() };
-    let mut scatter = Mat::zeros(smaller.nrows(), smaller.nrows());
-    add_outer_products(scatter.as_mut(), smaller);
-    let eigen = Eigen::of(scatter)?.without_noise(factor.squared_norm_l2());
-    let values = eigen.values[..most.min(eigen.values.len())].to_vec();
-    let mut vectors = eigen.vectors(0..values.len());
-    if is_tall {
-        let long = multiply(factor.as_ref(), vectors.as_ref());
-        vectors = scaled_columns(long, |column| 1.0 / values[column].sqrt());
+/// A fitted LDA.
+#[derive(Clone, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct LdaModel {
+    subspace: Subspace,
+    explained_variance_ratio: Vec<f64>,
+}
+
+is_a_subspace!(LdaModel);
+
+impl LdaModel {
+    /// Each direction's share of the variance between classes, measured in the variance within them.
+    pub fn explained_variance_ratio(&self) -> &[f64] {
+        &self.explained_variance_ratio
     }
-    Ok((values, vectors))
 }

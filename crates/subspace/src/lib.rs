@@ -1,18 +1,7 @@
-//! Linear and multilinear subspaces: PCA, whitening, LDA, ICA and MPCA.
-//!
-//! Samples are rows, given as `faer` matrices or views of `u8`, `f32` or `f64`. Parameters go in
-//! and an immutable fitted value comes out. Every solver is exact, and results do not depend on
-//! the number of threads.
-//!
-//! ```
-#![doc = include_str!("../examples/pca.rs")]
-//! ```
-//!
-//! The linear methods all start from principal components. To compute those once for several
-//! methods, or from inner products that you already have, make a [`Decomposition`] and call each
-//! method's `fit_decomposed`.
+#![doc = include_str!("../README.md")]
 
 mod classes;
+mod components;
 mod decomposition;
 mod eigen;
 mod error;
@@ -20,16 +9,38 @@ mod graded;
 mod ica;
 mod lda;
 mod linalg;
+#[cfg(feature = "linfa")]
+mod linfa_traits;
+mod model;
 mod mpca;
+mod mpca_lda;
 mod pca;
 mod projection;
 mod scatter;
+mod spectrum;
+mod wccn;
+mod whitening;
 
-pub use decomposition::{Centering, Components, Decomposition, OwnMeansRemoved};
+pub use components::{Centering, Components};
+pub use decomposition::{Decomposition, GramDecomposition};
 pub use error::Error;
-pub use ica::{Architecture, Convergence, Ica, IcaFit, IcaSolver};
-pub use kernels::{IntegerRows, Rows, distant_origin, gram, products, row_moments, to_matrix};
-pub use lda::{Directions, Lda, Scaling};
-pub use mpca::{Mpca, MpcaProjection};
-pub use pca::Pca;
-pub use projection::Projection;
+pub use faer::{self, Mat, MatRef};
+pub use ica::{Architecture, Convergence, GramIca, Ica, IcaModel, IcaSolver};
+#[doc(inline)]
+pub use kernels::Rows;
+#[cfg(feature = "ndarray")]
+#[doc(inline)]
+pub use kernels::to_ndarray;
+pub use lda::{Lda, LdaModel};
+#[cfg(feature = "linfa")]
+pub use linfa;
+pub use model::Subspace;
+pub use mpca::{Mpca, MpcaModel, MpcaProjection};
+pub use mpca_lda::{MpcaLda, MpcaLdaModel};
+#[cfg(feature = "ndarray")]
+pub use ndarray;
+pub use pca::{Pca, PcaModel};
+pub use projection::{GramProjection, Projection};
+pub use spectrum::OwnMeansRemoved;
+pub use wccn::{Wccn, WccnModel};
+pub use whitening::Scaling;

@@ -6,8 +6,8 @@ use proptest::test_runner::RngSeed;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use subspace::{
-    Architecture, Centering, Components, Decomposition, Directions, Error, Ica, IcaSolver, Lda,
-    Mpca, Pca, Rows,
+    Architecture, Centering, Components, Decomposition, Error, GramDecomposition, Ica, IcaSolver,
+    Lda, Mpca, MpcaLda, Pca, Projection, Rows, Wccn,
 };
 
 type Transform = Box<dyn Fn(&dyn Rows) -> Result<Mat<f64>, Error> + Send>;
@@ -25,7 +25,8 @@ fn labels(count: usize) -> Vec<usize> {
 }
 
 fn methods() -> Vec<(String, Fit)> {
-    fn linear(projection: subspace::Projection) -> Transform {
+    fn linear(model: impl Into<Projection>) -> Transform {
+        let projection = model.into();
         Box::new(move |rows| projection.transform(rows))
     }
     let mut all: Vec<(String, Fit)> = Vec::new();
@@ -36,39 +37,32 @@ fn methods() -> Vec<(String, Fit)> {
     ] {
         all.push((format!("{pca:?}"), Box::new(move |rows| pca.fit(rows).map(linear))));
     }
-    for lda in
-        [Lda::new(THREE), Lda { shrinkage: 0.5, directions: Directions::All, ..Lda::new(THREE) }]
-    {
-        all.push((
-            format!("{lda:?}"),
-            Box::new(move |rows| lda.fit(rows, &labels(rows.count())).map(linear)),
-        ));
-    }
+    let with_labels = |rows: &dyn Rows| labels(rows.count());
+    all.push((
+        "LDA".into(),
+        Box::new(move |rows| Lda::new(THREE).fit(rows, &with_labels(rows)).map(linear)),
+    ));
+    all.push((
+        "WCCN".into(),
+        Box::new(move |rows| Wccn::new(THREE).fit(rows, &with_labels(rows)).map(linear)),
+    ));
     for architecture in [Architecture::BasisImages, Architecture::Coefficients] {
         for ica in [IcaSolver::FastIca, IcaSolver::InfoMax]
             .map(|solver| Ica::new(THREE, architecture, solver))
         {
-            all.push((
-                format!("{ica:?}"),
-                Box::new(move |rows| Ok(linear(ica.fit(rows)?.projection))),
-            ));
+            all.push((format!("{ica:?}"), Box::new(move |rows| ica.fit(rows).map(linear))));
         }
     }
-    for supervised in [false, true] {
-        let fit = move |rows: &dyn Rows| {
-            let labels = labels(rows.count());
-            let (mpca, _) = Mpca::new(4).fit(rows)?.ordered(rows, supervised.then_some(&labels))?;
-            let mpca = mpca.truncated(3)?;
-            let lda = supervised
-                .then(|| Lda::new(Components::All).fit(&mpca.transform(rows)?, &labels))
-                .transpose()?;
-            Ok(Box::new(move |rows: &dyn Rows| {
-                let features = mpca.transform(rows)?;
-                lda.as_ref().map_or(Ok(features.clone()), |lda| lda.transform(&features))
-            }) as Transform)
-        };
-        all.push((format!("MPCA, with LDA: {supervised}"), Box::new(fit)));
-    }
+    let mpca = |rows: &dyn Rows| {
+        let model = Mpca { components: THREE, ..Mpca::new(4) }.fit(rows)?;
+        Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
+    };
+    let mpca_lda = move |rows: &dyn Rows| {
+        let model = MpcaLda::new(4, THREE).fit(rows, &with_labels(rows))?;
+        Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
+    };
+    all.push(("MPCA".into(), Box::new(mpca)));
+    all.push(("MPCA-LDA".into(), Box::new(mpca_lda)));
     all
 }
 
@@ -181,6 +175,11 @@ proptest! {
         let expected = Mat::from_fn(count, 3, |row, column| svd.U()[(row, column)] * svd.S()[column]);
         let pca = Pca { centering, ..Pca::new(THREE) }.fit(&samples).unwrap();
         prop_assert!(is_identity(pca.basis().transpose() * pca.basis()));
+        for component in 0..3 {
+            let energy = svd.S()[component].powi(2);
+            prop_assert!((pca.explained_variance()[component] - energy / (count - 1) as f64).abs() < 1e-9);
+            prop_assert!((pca.explained_variance_ratio()[component] - energy / svd.S().column_vector().squared_norm_l2()).abs() < 1e-9);
+        }
         prop_assert!((geometry(pca.transform(&samples).unwrap().as_ref()) - geometry(expected.as_ref())).norm_max() < 1e-8);
     }
 
@@ -192,9 +191,97 @@ proptest! {
         prop_assert!(is_identity(codes.transpose() * &codes * faer::Scale(1.0 / count as f64)));
         let own_mean = Pca { centering: Centering::OwnMean, ..Pca::new(THREE) };
         for (pca, architecture) in [(own_mean, Architecture::BasisImages), (white, Architecture::Coefficients)] {
-            let ica = Ica::new(THREE, architecture, IcaSolver::FastIca).fit(&samples).unwrap().projection;
-            let [a, b] = [pca.fit(&samples).unwrap(), ica].map(|fitted| geometry(fitted.transform(&probes).unwrap().as_ref()));
+            let ica = Ica::new(THREE, architecture, IcaSolver::FastIca).fit(&samples).unwrap().into();
+            let [a, b] = [Projection::from(pca.fit(&samples).unwrap()), ica].map(|fitted| geometry(fitted.transform(&probes).unwrap().as_ref()));
             prop_assert!((&a - b).norm_max() < 1e-7 * a.norm_max());
+        }
+    }
+
+    #[test]
+    fn reconstruction_is_the_truncated_singular_value_decomposition(count in 12..40usize, width in 5..40usize, seed: u64) {
+        let samples = random(count, width, seed);
+        let deviations = centred(&samples, Centering::MeanSample);
+        let svd = deviations.thin_svd().unwrap();
+        let axes = svd.V().subcols(0, 3);
+        let expected = &samples - &deviations + &deviations * axes * axes.transpose();
+        // All four span the first three principal components.
+        let models: [&subspace::Subspace; 4] = [
+            &Pca::new(THREE).fit(&samples).unwrap(),
+            &Pca { whiten: true, ..Pca::new(THREE) }.fit(&samples).unwrap(),
+            &Ica::new(THREE, Architecture::Coefficients, IcaSolver::InfoMax).fit(&samples).unwrap(),
+            &Wccn::new(THREE).fit(&samples, &labels(count)).unwrap(),
+        ];
+        for model in models {
+            let found = model.inverse_transform(&model.transform(&samples).unwrap()).unwrap();
+            prop_assert!((found - &expected).norm_max() < 1e-7);
+        }
+    }
+
+    #[test]
+    fn inner_products_give_the_codes_that_samples_give(side in 8..20usize, seed: u64) {
+        let (samples, probes) = (random(side, side, seed), random(5, side, seed ^ 1));
+        let gram = GramDecomposition::of_products(&(&samples * samples.transpose())).unwrap();
+        let by_products = Lda::new(THREE).fit_gram(&gram, &labels(side)).unwrap();
+        let found = geometry(by_products.transform_products(&(&probes * samples.transpose())).unwrap().as_ref());
+        let expected = geometry(Lda::new(THREE).fit(&samples, &labels(side)).unwrap().transform(&probes).unwrap().as_ref());
+        prop_assert!((found - &expected).norm_max() < 1e-6 * expected.norm_max());
+    }
+
+    /// The directions solve B w = λ W w, with the largest λ, and have unit variance within a class.
+    #[test]
+    fn lda_solves_the_generalised_eigenproblem(count in 24..60usize, seed: u64) {
+        use faer::linalg::solvers::Solve;
+        let (samples, labels) = (random(count, 6, seed), labels(count));
+        let class_means = Mat::from_fn(count, 6, |row, column| {
+            let members = (0..count).filter(|&other| labels[other] == labels[row]);
+            members.clone().map(|other| samples[(other, column)]).sum::<f64>() / members.count() as f64
+        });
+        let scatter = |rows: Mat<f64>| rows.transpose() * &rows * faer::Scale(1.0 / (count - 4) as f64);
+        let (within, between) = (scatter(&samples - &class_means), scatter(centred(&class_means, Centering::MeanSample)));
+        let lda = Lda::new(Components::All).fit(&samples, &labels).unwrap();
+        prop_assert!(is_identity(lda.components() * &within * lda.basis()));
+        // The three non-zero λ sum to the trace of W⁻¹ B.
+        let trace = within.partial_piv_lu().solve(&between).diagonal().column_vector().sum();
+        let ratios = lda.explained_variance_ratio();
+        prop_assert!(ratios.len() == 3 && ratios.is_sorted_by(|a, b| a >= b));
+        for (direction, ratio) in lda.basis().col_iter().zip(ratios) {
+            prop_assert!((&between * direction - &within * direction * faer::Scale(ratio * trace)).norm_max() < 1e-8);
+        }
+    }
+
+    /// Lu's algorithm with one pass, written out with singular value decompositions.
+    #[test]
+    fn mpca_equals_its_definition(count in 6..20usize, height in 3..8usize, width in 3..8usize, seed: u64) {
+        let samples = random(count, height * width, seed);
+        let deviations = centred(&samples, Centering::MeanSample);
+        let image = |sample: usize| Mat::from_fn(height, width, |y, x| deviations[(sample, y * width + x)]);
+        let leading = |term: &dyn Fn(usize) -> Mat<f64>, kept: Option<usize>| {
+            let scatter = (0..count).map(|sample| term(sample) * term(sample).transpose()).reduce(|a, b| a + b).unwrap();
+            let svd = scatter.thin_svd().unwrap();
+            let energies: Vec<f64> = svd.S().column_vector().iter().copied().collect();
+            let enough = |&kept: &usize| energies[..kept].iter().sum::<f64>() >= 0.7 * energies.iter().sum::<f64>();
+            svd.U().subcols(0, kept.unwrap_or_else(|| (1..).find(enough).unwrap())).to_owned()
+        };
+        let rows = leading(&image, None).ncols();
+        let start = leading(&|sample| image(sample).transpose().to_owned(), None);
+        let vertical = leading(&|sample| image(sample) * &start, Some(rows));
+        let horizontal = leading(&|sample| image(sample).transpose() * &vertical, Some(start.ncols()));
+
+        let mpca = Mpca { energy: 0.7, ..Mpca::new(height) }.fit(&samples).unwrap();
+        let features = mpca.transform(&samples).unwrap();
+        let reconstructed = mpca.inverse_transform(&features).unwrap();
+        for sample in 0..count {
+            let core = vertical.transpose() * image(sample) * &horizontal;
+            let sizes = |values: Vec<f64>| {
+                let mut sizes: Vec<f64> = values.into_iter().map(f64::abs).collect();
+                sizes.sort_by(f64::total_cmp);
+                faer::Col::from_iter(sizes)
+            };
+            let expected = sizes(core.col_iter().flat_map(|column| column.iter().copied()).collect());
+            prop_assert!((sizes(features.row(sample).iter().copied().collect()) - expected).norm_max() < 1e-7);
+            let expected = &vertical * core * horizontal.transpose();
+            let found = Mat::from_fn(height, width, |y, x| reconstructed[(sample, y * width + x)] - mpca.mean()[y * width + x]);
+            prop_assert!((found - expected).norm_max() < 1e-7);
         }
     }
 
@@ -241,7 +328,7 @@ fn ica_recovers_known_sources() {
         let second =
             Ica::new(Components::Count(5), Architecture::Coefficients, solver).fit(&mixed).unwrap();
         assert!(second.convergence.converged);
-        assert_recovered(&second.projection.transform(&mixed).unwrap(), &sources);
+        assert_recovered(&second.transform(&mixed).unwrap(), &sources);
 
         // As images, the mixtures' codes are the mixing weights.
         let first = Ica::new(Components::Count(5), Architecture::BasisImages, solver)
@@ -249,7 +336,7 @@ fn ica_recovers_known_sources() {
             .unwrap();
         assert!(first.convergence.converged);
         assert_recovered(
-            &first.projection.transform(&mixed.transpose()).unwrap(),
+            &first.transform(&mixed.transpose()).unwrap(),
             &random(5, 9, 7).transpose().to_owned(),
         );
     }

@@ -42,15 +42,15 @@ fn a_large_offset_changes_nothing() {
             (moved(|_| 1e8), moved(|column| if column == 3 { 1e8 } else { 0.0 }));
         let whitened = Pca { whiten: true, ..Pca::new(Components::All) };
         for changed in [&everywhere, &in_one] {
-            assert_same_geometry(|samples| whitened.fit(samples).unwrap(), &plain, changed);
+            assert_same_geometry(|samples| whitened.fit(samples).unwrap().into(), &plain, changed);
             assert_same_geometry(
-                |samples| Lda::new(Components::Count(8)).fit(samples, &labels).unwrap(),
+                |samples| Lda::new(Components::Count(8)).fit(samples, &labels).unwrap().into(),
                 &plain,
                 changed,
             );
         }
         let own_means = Pca { centering: Centering::OwnMean, ..Pca::new(Components::Count(8)) };
-        assert_same_geometry(|samples| own_means.fit(samples).unwrap(), &plain, &everywhere);
+        assert_same_geometry(|samples| own_means.fit(samples).unwrap().into(), &plain, &everywhere);
     }
 }
 
@@ -69,12 +69,14 @@ fn features_in_other_units_change_neither_lda_nor_whitening() {
         };
         let changed = Mat::from_fn(80, 12, |row, column| plain[(row, column)] * factor(column));
         assert_same_geometry(
-            |samples| Lda::new(Components::All).fit(samples, &labels).unwrap(),
+            |samples| Lda::new(Components::All).fit(samples, &labels).unwrap().into(),
             &plain,
             &changed,
         );
         assert_same_geometry(
-            |samples| Pca { whiten: true, ..Pca::new(Components::All) }.fit(samples).unwrap(),
+            |samples| {
+                Pca { whiten: true, ..Pca::new(Components::All) }.fit(samples).unwrap().into()
+            },
             &plain,
             &changed,
         );

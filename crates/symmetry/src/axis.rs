@@ -19,6 +19,7 @@ const TILT_STEP: f32 = 4.0;
 
 /// A line of symmetry. (0, 0) is the centre of the top left pixel.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Axis {
     /// Where the line is at the height `y`.
     pub x: f32,

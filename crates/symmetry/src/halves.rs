@@ -8,6 +8,7 @@ use crate::FloatImage;
 
 /// The view of a face that a method sees. Halves of an odd width include the middle column.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Face {
     /// The image as it is.
     Full,

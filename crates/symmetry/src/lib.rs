@@ -1,19 +1,20 @@
-//! A face's mirror axis, its halves, and the average-half-face.
-//!
-//! An image mirrors about x = (width - 1) / 2, so centre the face first. With L the left half and
-//! R the mirrored right half, the average-half-face is the even part (L + R) / 2, and the odd
-//! part (L - R) / 2 is what it leaves out.
-//!
-//! ```
-#![doc = include_str!("../examples/half_face.rs")]
-//! ```
+#![doc = include_str!("../README.md")]
 
+#[cfg(feature = "ndarray")]
+mod arrays;
 mod axis;
+mod centring;
 mod halves;
 mod range;
 
+#[cfg(feature = "ndarray")]
+pub use arrays::{from_ndarray, to_ndarray};
 pub use axis::{Axis, find_axis};
+pub use centring::{MAX_TILT, average_half_face};
 pub use halves::{Face, Part};
+pub use image;
+#[cfg(feature = "ndarray")]
+pub use ndarray;
 pub use range::find_range_axis;
 
 /// A single-channel image of `f32`.

@@ -98,3 +98,27 @@ fn an_image_without_an_axis_is_an_error() {
         [Err(Error::Blank), Err(Error::Blank)]
     );
 }
+
+#[test]
+fn a_moved_and_tilted_pattern_gives_its_upright_half() {
+    // Blobs in mirrored pairs, as a function of the distances across and down from their middle.
+    let pattern = |across: f32, down: f32| {
+        let blob =
+            |x: f32, y: f32| (-((across.abs() - x).powi(2) + (down - y).powi(2)) / 40.0).exp();
+        60.0 + 150.0 * blob(14.0, -16.0) + 100.0 * blob(0.0, 4.0) + 120.0 * blob(9.0, 20.0)
+    };
+    let drawn = |shift: f32, degrees: f32| {
+        let (sine, cosine) = degrees.to_radians().sin_cos();
+        symmetry::FloatImage::from_fn(100, 100, |x, y| {
+            let (across, down) = (x as f32 - 49.5 - shift, y as f32 - 49.5);
+            image::Luma([pattern(cosine * across + sine * down, cosine * down - sine * across)])
+        })
+    };
+    let expected = symmetry::to_ndarray(&Face::AverageHalf.of(&drawn(0.0, 0.0)));
+    for (shift, degrees) in [(7.0, 12.0), (-9.5, -15.0)] {
+        let image = symmetry::from_ndarray(symmetry::to_ndarray(&drawn(shift, degrees)).view());
+        let errors =
+            symmetry::to_ndarray(&symmetry::average_half_face(&image).unwrap()) - &expected;
+        assert!(errors.iter().all(|error| error.abs() < 15.0), "{shift}, {degrees}");
+    }
+}

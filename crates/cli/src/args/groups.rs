@@ -4,8 +4,9 @@ use std::path::PathBuf;
 
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use experiment::{Extras, Grid, Input};
+use pipeline::SETTINGS;
+use recognizer::Strictness;
 use recognizer::facedata::{Design, Options, Protocol, RangeFormat};
-use recognizer::{SETTINGS, Strictness};
 
 #[derive(Args)]
 pub struct Databases {
@@ -104,7 +105,7 @@ pub struct Data {
     #[arg(long, value_name = "FILE", help_heading = "Data")]
     labels: Option<PathBuf>,
     /// The size of the images that a matrix's rows hold
-    #[arg(long, value_name = "WxH", value_parser = recognizer::parse_size, help_heading = "Data")]
+    #[arg(long, value_name = "WxH", value_parser = pipeline::parse_size, help_heading = "Data")]
     shape: Option<(u32, u32)>,
     #[command(flatten)]
     range: Range,

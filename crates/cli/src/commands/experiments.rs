@@ -21,7 +21,7 @@ pub fn present(
     print_results(&results, format)?;
     let is_empty = results.runs.is_empty() && results.studies.is_empty();
     if let Some((output, out)) = output.zip(out).filter(|_| !is_empty) {
-        experiment::report::write(&results, output)?;
+        report::write(&results, output)?;
         note(&format!("wrote {}", out.join("report.html").display()));
     }
     match results.not_run.iter().find(|skipped| skipped.failed) {

@@ -21,7 +21,10 @@ const LEAST_RATE: f64 = 1e-4;
 type Image = (PathBuf, Landmarks);
 
 /// Notes each image that failed, once the results of the others are out.
-fn fail_if_any(mut errors: Vec<Error>, total: usize) -> Result<()> {
+fn fail_if_any(
+    mut errors: Vec<impl std::error::Error + Send + Sync + 'static>,
+    total: usize,
+) -> Result<()> {
     if errors.len() > 1 {
         errors.iter().for_each(|error| note(&format!("error: {error}")));
         bail!("{} of the {total} images could not be used", errors.len());
@@ -33,7 +36,7 @@ pub fn locate(paths: &[PathBuf], range: &Range, format: Format) -> Result<()> {
     let (images, kind) =
         (facedata::images_at(paths, None)?, range.format().map_or(Kind::Photographs, Kind::Range));
     let find = |(path, _): &Image| {
-        recognizer::stages::locate(kind.open(path)?, kind)
+        pipeline::stages::locate(kind.open(path)?, kind)
             .map_err(|error| error.about(path.display()))
     };
     let (mut sheet, mut errors) =

@@ -3,10 +3,11 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use facedata::{Dataset, Split};
-use recognizer::{Center, Recipe};
+use pipeline::{Center, Recipe};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Prepared, place_of};
+use super::Prepared;
+use crate::summary::place_of;
 use crate::{DataSummary, Run, SampleSummary};
 
 pub(super) fn people_in(dataset: &Dataset, samples: &[usize]) -> BTreeSet<usize> {

@@ -1,7 +1,7 @@
 //! Whether a job fits the limits and the memory, told before its images are read.
 
 use facedata::Split;
-use recognizer::stages::{Footprint, Workload};
+use pipeline::stages::{Footprint, Workload};
 
 use super::{Extras, Job};
 use crate::run::{DIRECTIONS_SHOWN, LARGE_SPLIT, SHARED_POOL};

@@ -1,11 +1,12 @@
 //! Choosing among candidates by cross-validation within the training images.
 
 use facedata::{Dataset, Design, Protocol, Split};
-use recognizer::Recipe;
+use pipeline::Recipe;
 
-use super::{Job, Prepared, place_of};
+use super::{Job, Prepared};
 use crate::grid::Choice;
 use crate::run::Request;
+use crate::summary::place_of;
 use crate::{Error, Extras, Grid, Progress};
 
 const FOLDS: usize = 5;
@@ -86,7 +87,7 @@ impl Job {
                 *correct += fit
                     .outcomes
                     .iter()
-                    .map(|outcome| outcome.answers.tally().correct)
+                    .map(|outcome| outcome.answers.accuracy().correct)
                     .sum::<usize>();
             }
         }

@@ -224,7 +224,7 @@ impl Block {
             }
             _ if !DATA_KEYS.contains(&key) => {
                 return self.grid.set(key, values).map_err(|error| match error {
-                    Error::Recipe(recognizer::Error::UnknownSetting { known, .. }) => format!(
+                    Error::Recipe(pipeline::Error::UnknownSetting { known, .. }) => format!(
                         "`{key}` is no key of a plan; the keys are name, data, recipe, {}, {known}",
                         DATA_KEYS.join(", ")
                     )
@@ -252,7 +252,7 @@ impl Block {
             "probe" => self.options.probe = Some(beside(folder, text)),
             "eyes" => self.options.eyes = Some(beside(folder, text)),
             "labels" => self.options.labels = Some(beside(folder, text)),
-            "shape" => self.options.shape = Some(recognizer::parse_size(text)?),
+            "shape" => self.options.shape = Some(pipeline::parse_size(text)?),
             "repeats" => self.design.repeats = parsed(key, text, whole)?,
             "seed" => self.design.seed = parsed(key, text, whole)?,
             "strangers" => self.design.strangers = parsed(key, text, whole)?,

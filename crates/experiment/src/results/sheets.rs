@@ -1,6 +1,6 @@
 //! Results as rows: one for each cell, or one for each probe.
 
-use recognizer::SETTINGS;
+use pipeline::SETTINGS;
 use serde_json::Value;
 
 use crate::{Results, Run, Sheet};
@@ -17,7 +17,7 @@ impl Results {
     }
 
     /// A row for each probe of each cell, where `cell` counts the rows of [`Results::cells`] from 1.
-    pub(crate) fn predictions(&self) -> impl Iterator<Item = Sheet> {
+    pub fn predictions(&self) -> impl Iterator<Item = Sheet> {
         let cells = self
             .runs
             .iter()
@@ -88,18 +88,18 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
                 cell.chosen.get(key).or(run.recipes[cell.recipe].get(key)).map(String::as_str),
             )
         };
-        let tally = cell.answers.tally();
+        let accuracy = cell.answers.accuracy();
         let mut row: Vec<Value> = [&run.experiment, &run.data.name, &run.protocol]
             .map(|name| name.as_str().into())
             .into();
         row.extend([cell.repeat.into(), cell.probe_set.as_str().into()]);
         row.extend(SETTINGS[..3].iter().map(|known| setting(known.key)));
-        row.extend([tally.correct.into(), tally.total.into(), cell.dims.into()]);
+        row.extend([accuracy.correct.into(), accuracy.total.into(), cell.dims.into()]);
         row.extend(SETTINGS[3..].iter().map(|known| setting(known.key)));
         row.extend([
             cell.chosen.keys().cloned().collect::<Vec<_>>().join(" ").into(),
             cell.converged.into(),
-            (cell.answers.probes.len() - tally.total).into(),
+            (cell.answers.probes.len() - accuracy.total).into(),
             cell.verification.as_ref().map(|curve| curve.equal_error_rate).into(),
             run.data.synthetic.into(),
             run.seed.into(),

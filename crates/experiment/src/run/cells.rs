@@ -1,11 +1,11 @@
 //! Pooling the folds of one repeat into cells.
 
-use eval::Tradeoff;
+use eval::Roc;
 use facedata::Split;
-use recognizer::{Recipe, Settings};
+use pipeline::{Recipe, Settings};
 
 use super::{Fit, Impostors, Outcome, exports};
-use crate::job::place_of;
+use crate::summary::place_of;
 use crate::{Answers, Cell, Curve, Run};
 
 /// A split, with the candidate that it used for each of the run's recipes and what that gave.
@@ -66,8 +66,8 @@ fn chosen<'a>(settings: &Settings, used: impl Iterator<Item = &'a Recipe> + Clon
 }
 
 fn verification(run: &Run, outcomes: &[&Outcome]) -> Option<Curve> {
-    if let [Outcome { impostors: Impostors::Counted(tradeoff), .. }] = outcomes {
-        return Curve::of(tradeoff);
+    if let [Outcome { impostors: Impostors::Counted(roc), .. }] = outcomes {
+        return Curve::of(roc);
     }
     let distances = |genuine: bool| {
         let scores = outcomes.iter().flat_map(|outcome| outcome.scores());
@@ -95,7 +95,7 @@ fn curve(
     genuine: impl Iterator<Item = f32>,
     impostors: impl Iterator<Item = f32>,
 ) -> Option<Curve> {
-    let mut tradeoff = Tradeoff::new(&genuine.collect::<Vec<_>>());
-    impostors.for_each(|distance| tradeoff.add_impostor(distance));
-    Curve::of(&tradeoff)
+    let mut roc = Roc::around(&genuine.collect::<Vec<_>>());
+    impostors.for_each(|distance| roc.add_impostor(distance));
+    Curve::of(&roc)
 }

@@ -1,8 +1,8 @@
 //! Scores and features in other tools' formats.
 
 use npyz::WriterBuilder;
-use recognizer::Recipe;
-use recognizer::stages::Codes;
+use pipeline::Recipe;
+use pipeline::stages::Codes;
 
 use super::{Fit, Outcome};
 use crate::summary::label;

@@ -1,7 +1,7 @@
 //! Scoring one probe set, a few probes at a time.
 
-use eval::{Ranker, Tradeoff};
-use recognizer::stages::{Codes, Matcher};
+use eval::{Ranker, Roc};
+use pipeline::stages::{Codes, Matcher};
 
 use super::Request;
 use crate::{Answers, Error};
@@ -9,7 +9,7 @@ use crate::{Answers, Error};
 /// The distances between probes and people who are not theirs.
 pub(crate) enum Impostors {
     NotMeasured,
-    Counted(Tradeoff),
+    Counted(Roc),
     /// The gallery's people, and each probe's distance to each of them, its own included.
     Kept(Vec<usize>, Vec<f32>),
 }
@@ -27,7 +27,7 @@ pub(crate) struct Outcome {
 struct Accumulator {
     ranker: Ranker,
     ranked: Vec<eval::Ranked>,
-    tradeoff: Option<Tradeoff>,
+    roc: Option<Roc>,
     scores: Vec<f32>,
 }
 
@@ -43,11 +43,11 @@ impl Outcome {
     ) -> Result<Self, Error> {
         let has_curves = request.curves && matcher.has_thresholds();
         let keep = (has_curves && request.keep_scores) || request.export_scores;
-        let mut tradeoff = None;
+        let mut roc = None;
         if has_curves && !keep {
             let mut genuine = matcher.genuine_distances(codes, people)?;
             genuine.retain(|distance| distance.is_finite());
-            tradeoff = Some(Tradeoff::new(&genuine));
+            roc = Some(Roc::around(&genuine));
         }
         let ranker = Ranker::new(matcher.labels());
         let parts = matcher.fold(
@@ -55,16 +55,16 @@ impl Outcome {
             || Accumulator {
                 ranker: ranker.clone(),
                 ranked: Vec::new(),
-                tradeoff: tradeoff.clone(),
+                roc: roc.clone(),
                 scores: Vec::new(),
             },
             |own, probe, distances| {
                 own.ranked.push(own.ranker.rank(distances, people[probe]));
-                if let Some(tradeoff) = &mut own.tradeoff {
+                if let Some(roc) = &mut own.roc {
                     own.ranker
                         .by_person()
                         .filter(|other| other.0 != people[probe])
-                        .for_each(|other| tradeoff.add_impostor(other.1));
+                        .for_each(|other| roc.add_impostor(other.1));
                 } else if keep {
                     own.scores.extend(own.ranker.by_person().map(|person| person.1));
                 }
@@ -84,11 +84,11 @@ impl Outcome {
                 answers.rank_by_person.push(ranked.ranks.map_or(0, |ranks| ranks.by_person as u32));
                 nearest.push(distance);
             }
-            tradeoff.iter_mut().zip(&part.tradeoff).for_each(|(all, own)| all.merge(own));
+            roc.iter_mut().zip(&part.roc).for_each(|(all, own)| all.merge(own));
             scores.extend(part.scores);
         }
-        let impostors = match tradeoff {
-            Some(tradeoff) => Impostors::Counted(tradeoff),
+        let impostors = match roc {
+            Some(roc) => Impostors::Counted(roc),
             None if keep => {
                 Impostors::Kept(ranker.by_person().map(|person| person.0).collect(), scores)
             }

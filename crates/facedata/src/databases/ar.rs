@@ -3,7 +3,7 @@
 use super::{arranged, digits};
 use crate::error::some_of;
 use crate::folder::{Entry, Listing};
-use crate::{Dataset, Error, Sample};
+use crate::{Dataset, Error, Role, Sample};
 
 /// Images 1 to 13. Images 14 to 26 repeat them on a second day.
 const CONDITIONS: [&str; 13] = [
@@ -48,7 +48,7 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
         |(entry, (person, image))| {
             let day = if *image > CONDITIONS.len() { "-day2" } else { "" };
             let condition = Some(format!("{}{day}", CONDITIONS[(image - 1) % CONDITIONS.len()]));
-            let roles = vec![if *image <= 21 { "train" } else { "probe" }.into(); 1];
+            let roles = vec![if *image <= 21 { Role::Train } else { Role::Probe(None) }];
             let name = format!("{person}-{image:02}");
             (person.clone(), *image, Sample { name, condition, roles, ..entry.sample() })
         },

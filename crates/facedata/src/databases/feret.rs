@@ -10,7 +10,7 @@ use crate::error::some_of;
 use crate::folder::{Entry, Listing};
 use crate::sheet::{Row, Sheet, number};
 use crate::splits::{seeded, shuffled};
-use crate::{Dataset, Error, Name, Sample, endings, landmarks};
+use crate::{Dataset, Error, Name, Role, Sample, endings, landmarks};
 
 /// Each role with its list and its size in the standard protocol.
 const GREY: [(&str, &str, usize); 5] = [
@@ -117,10 +117,14 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
         return Err(Error::content(&listing.root, problem));
     }
 
-    dataset
-        .samples
-        .iter_mut()
-        .for_each(|sample| sample.roles = roles.remove(&sample.name).unwrap_or_default());
+    dataset.samples.iter_mut().for_each(|sample| {
+        sample.roles = roles
+            .remove(&sample.name)
+            .unwrap_or_default()
+            .iter()
+            .filter_map(|role| Role::parse(role))
+            .collect()
+    });
     if own_training.is_none() {
         draw_training(&mut dataset);
     }
@@ -226,7 +230,7 @@ fn read_eyes(path: &Path) -> Result<Option<[[f32; 2]; 2]>, Error> {
 }
 
 fn has(sample: &Sample, role: &str) -> bool {
-    sample.roles.iter().any(|own| own == role)
+    Role::parse(role).is_some_and(|role| sample.roles.contains(&role))
 }
 
 /// A seeded draw of paper 2's make-up, favouring people who then have two or more images. It
@@ -253,7 +257,7 @@ fn draw_training(dataset: &mut Dataset) {
         });
         for &at in pool.iter().take(wanted) {
             chosen[dataset.samples[at].person] += 1;
-            dataset.samples[at].roles.push("train".into());
+            dataset.samples[at].roles.push(Role::Train);
         }
     }
 }

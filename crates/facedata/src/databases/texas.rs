@@ -9,7 +9,7 @@ use crate::folder::{Entry, Listing};
 
 use crate::sheet::{Row, Sheet, number};
 use crate::splits::{seeded, shuffled};
-use crate::{Dataset, Error, Kind, RangeFormat, list};
+use crate::{Dataset, Error, Kind, RangeFormat, Role, list};
 
 const IMAGES: usize = 1149;
 const FIDUCIAL_POINTS: usize = 25;
@@ -128,13 +128,13 @@ fn seeded_roles(dataset: &mut Dataset) {
         let rest = shuffled(own[1..].to_vec(), &mut random);
         let most = if rest.len() > TRAINING_IMAGES { TRAINING_IMAGES } else { 2 * rest.len() / 3 };
         let (training, others) = rest.split_at(if place < TRAINING_PEOPLE { most } else { 0 });
-        dataset.samples[own[0]].roles.push("gallery".into());
-        training.iter().for_each(|&index| dataset.samples[index].roles.push("train".into()));
+        dataset.samples[own[0]].roles.push(Role::Gallery);
+        training.iter().for_each(|&index| dataset.samples[index].roles.push(Role::Train));
         probes.extend(others);
     }
     for &index in shuffled(probes, &mut random).iter().take(PROBES) {
         let index: usize = index;
-        dataset.samples[index].roles.push("probe".into());
+        dataset.samples[index].roles.push(Role::Probe(None));
     }
     dataset.roles_name = "seeded";
     dataset.notes.push("The split is a seeded one of paper 1's shape (360, 104, 662); the paper's own was not published.".into());

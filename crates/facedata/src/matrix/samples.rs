@@ -58,7 +58,7 @@ impl Layout {
             }
             (&[length], Some((width, height))) => {
                 return fail(format!(
-                    "its rows have {length} values, which is not {width} x {height}; correct --shape"
+                    "its rows have {length} values, which is not {width} x {height}; correct the option `shape`"
                 ));
             }
             (&[height, width], _) => image(width, height, 1, [step(0), step(1), 0]),
@@ -77,7 +77,7 @@ impl Layout {
         };
         match size.filter(|&size| size != (layout.width, layout.height)) {
             Some((width, height)) => fail(format!(
-                "its images are {} x {}, not {width} x {height}; leave --shape out, and resize with --size",
+                "its images are {} x {}, not {width} x {height}; leave the option `shape` out, and resize them afterwards",
                 layout.width, layout.height
             )),
             None => Ok(layout),

@@ -145,7 +145,7 @@ fn beside_image_files_a_matrix_takes_their_scale() {
     scaled("bytes.npy", |level| level);
     let beside = |probe: &str, level| {
         let options = Options { probe: Some(root.path().join(probe)), ..Options::default() };
-        facedata::open(&scaled("x.npy", level), &options)
+        facedata::open(scaled("x.npy", level), &options)
             .map(|joined| joined.load(1).unwrap())
             .map_err(|error| error.to_string())
     };
@@ -180,7 +180,7 @@ fn an_option_that_the_data_cannot_use_is_refused() {
         ("x.npy", &shaped, "64 x 80"),
     ] {
         assert!(
-            facedata::open(&root.path().join(data), options)
+            facedata::open(root.path().join(data), options)
                 .unwrap_err()
                 .to_string()
                 .contains(cause)

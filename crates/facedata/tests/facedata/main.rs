@@ -5,6 +5,7 @@ mod copies;
 mod eye_files;
 mod names;
 mod pixels;
+mod rows;
 
 use std::collections::HashSet;
 use std::fs;
@@ -56,7 +57,7 @@ fn described(dataset: &Dataset) -> Vec<String> {
                 "{} {} {:?} {:?}",
                 s.name,
                 dataset.people()[s.person],
-                s.roles,
+                s.roles.iter().map(ToString::to_string).collect::<Vec<_>>(),
                 s.landmarks.nose
             )
         })
@@ -189,7 +190,7 @@ fn a_folder_is_read_in_natural_order_and_by_content() {
 #[test]
 fn folders_that_are_not_people_are_refused() {
     let parts = folder_with(&["train/a/1.png", "train/b/1.png", "test/a/2.png"]);
-    assert!(open(parts.path()).unwrap_err().contains("--probe"));
+    assert!(open(parts.path()).unwrap_err().contains("the option `probe`"));
     assert!(
         open(folder_with(&["1.png"]).path())
             .unwrap_err()

@@ -46,7 +46,7 @@ fn folders_that_may_be_one_person_or_two_are_refused() {
             "p/x/2.png",
         ]);
         let probe = Some(root.path().join("p"));
-        match facedata::open(&root.path().join("g"), &Options { probe, ..Options::default() }) {
+        match facedata::open(root.path().join("g"), &Options { probe, ..Options::default() }) {
             Ok(joined) => assert_eq!((one, joined.people().len()), ("1", 2)),
             Err(error) => assert!(error.to_string().contains(cause), "{error}"),
         }

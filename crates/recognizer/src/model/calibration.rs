@@ -13,8 +13,8 @@ use super::caution::Spread;
 use super::curve::Curve;
 use super::impostors::{Identity, Survey, Visit, visits};
 use super::roster::Roster;
-use crate::stages::{Products, Training};
 use crate::{Components, Dims, Error, Fitting, Progress, Recipe};
+use pipeline::stages::{Gram, Training};
 
 pub(super) const FEWEST_PEOPLE: usize = 5;
 /// People are left out in this many groups, until there are enough strangers' images.
@@ -162,7 +162,7 @@ pub(super) struct Trials {
 impl Trials {
     /// Empty if the method cannot be fitted without some person.
     pub(super) fn run(
-        products: &Products<'_>,
+        products: &Gram<'_>,
         folds: &[Fold],
         people_of: &[usize],
         recipe: &Recipe,
@@ -173,7 +173,7 @@ impl Trials {
         let mut all = Self::default();
         for trial in folds.par_iter().map(trial).collect::<Vec<_>>() {
             let trial = match trial {
-                Err(Error::Setting { .. } | Error::Subspace(_)) => return Ok(Self::default()),
+                Err(error) if error.is_too_little_data() => return Ok(Self::default()),
                 trial => trial?,
             };
             all.visits.extend(trial.visits);
@@ -185,7 +185,7 @@ impl Trials {
     }
 
     fn of_fold(
-        products: &Products<'_>,
+        products: &Gram<'_>,
         fold: &Fold,
         people_of: &[usize],
         recipe: &Recipe,

@@ -15,8 +15,8 @@ use serde::{Deserialize, Serialize};
 use super::calibration::Calibration;
 use super::impostors::{Identity, Survey, visits};
 use super::{Model, median, quantile};
-use crate::stages::Codes;
 use crate::{Error, Method, Metric};
+use pipeline::stages::Codes;
 
 /// A template keeps its whole share down to this part of the usual mean distance, and up to this
 /// many times the usual length, or the length that this share of the training images stay below.

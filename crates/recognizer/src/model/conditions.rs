@@ -10,8 +10,8 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
-use crate::stages::{Source, Table};
 use crate::{Center, Error, Features, Light, Preparation};
+use pipeline::stages::{Source, Table};
 
 /// The training images that each condition is made from.
 pub(super) const IMAGES: usize = 24;

@@ -6,16 +6,16 @@ mod tensors;
 use std::io::Read;
 use std::path::Path;
 
-use classify::{Kernel, Machine};
+use classify::{GramSvm, Kernel};
 use facedata::{FloatImage, Kind, Name, Outline, Picture};
 use serde::{Deserialize, Serialize};
 use subspace::{MpcaProjection, Projection};
 
 use self::tensors::{Damage, Reader, Tensor, floats, indices, matrix, vector};
 use super::roster::{Roster, Template};
-use super::{Calibration, Condition, Model, Proportions, Rates, Sample, Screen, Usual};
-use crate::stages::{Codes, Encoder};
+use super::{Calibration, Condition, FaceCheck, Model, Proportions, Rates, Sample, Usual};
 use crate::{Error, Method, Recipe, Settings};
+use pipeline::stages::{Codes, Encoder};
 
 /// What follows the header's length in every model.
 pub(super) const SIGNATURE: &[u8] = br#"{"__metadata__":{"halfface""#;
@@ -69,7 +69,7 @@ pub(super) fn write(model: &Model) -> Result<Vec<u8>, Error> {
     let layouts = samples.iter().flat_map(|sample| sample.layout.iter().copied());
     let mut tensors = vec![
         floats("templates", templates.len(), codes.values.as_slice().into()),
-        floats("screen", 1, model.screen.layout.as_slice().into()),
+        floats("screen", 1, model.face_check.layout.as_slice().into()),
         floats("conditions", model.conditions.len(), averages.collect()),
         floats("samples", samples.len(), prepared.collect()),
         floats("layouts", samples.len(), layouts.collect()),
@@ -83,11 +83,11 @@ pub(super) fn write(model: &Model) -> Result<Vec<u8>, Error> {
         size: model.size,
         converged: model.converged,
         gamma,
-        screen_bar: model.screen.bar,
+        screen_bar: model.face_check.bar,
         rates: model.rates,
     };
     let details = Details {
-        screen_loose_bar: model.screen.loose_bar,
+        screen_loose_bar: model.face_check.loose_bar,
         proportions: model.proportions,
         usual: model.usual,
         calibration: model.calibration.clone(),
@@ -98,7 +98,9 @@ pub(super) fn write(model: &Model) -> Result<Vec<u8>, Error> {
     };
     let description = serde_json::to_string(&Description { basics, details }).ok();
     let bytes = description.and_then(|description| tensors::serialise(description, tensors).ok());
-    bytes.ok_or(Error::Stages("the model does not fit a safetensors file"))
+    bytes.ok_or(Error::Pipeline(pipeline::Error::Stages(
+        "the model does not fit a safetensors file",
+    )))
 }
 
 fn template_tensors(templates: &[Template]) -> [Tensor<'static>; 4] {
@@ -168,7 +170,7 @@ pub(super) fn read(path: &Path, source: impl Read, length: u64) -> Result<Model,
     if format > Model::FORMAT {
         return Err(Error::LaterFormat { path: path.into(), found: format });
     }
-    facedata::memory::check(2 * length).map_err(|shortage| Error::Memory {
+    facedata::memory::check(2 * length).map_err(|shortage| pipeline::Error::Memory {
         what: "this model",
         shortage,
         remedy: "train it with a smaller --size",
@@ -209,7 +211,7 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
         kind: basics.kind,
         size: basics.size,
         proportions: Proportions::guessed(recipe.preparation.size.unwrap_or(basics.size)),
-        screen: Screen {
+        face_check: FaceCheck {
             layout: reader.floats("screen")?,
             bar: basics.screen_bar,
             loose_bar: basics.screen_bar,
@@ -220,13 +222,16 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
         converged: basics.converged,
         usual: Usual::default(),
         roster: Roster::default(),
+        votes: None,
         calibration: None,
         samples: None,
     };
-    match basics.format {
-        1 => first::complete(model, serde_json::from_str(description)?, stored),
-        _ => complete(model, serde_json::from_str(description)?, stored, reader),
-    }
+    let mut model = match basics.format {
+        1 => first::complete(model, serde_json::from_str(description)?, stored)?,
+        _ => complete(model, serde_json::from_str(description)?, stored, reader)?,
+    };
+    model.fit_votes()?;
+    Ok(model)
 }
 
 fn read_encoder(
@@ -244,7 +249,7 @@ fn read_encoder(
             let kernel = gamma.map_or(Kernel::Linear, |gamma| Kernel::Rbf { gamma });
             let (coefficients, intercepts) =
                 (reader.matrix("coefficients")?, reader.matrix("intercepts")?);
-            Encoder::Svm(Machine::from_parts(
+            Encoder::Svm(GramSvm::from_parts(
                 kernel,
                 coefficients,
                 intercepts,
@@ -285,13 +290,13 @@ fn complete(
         images(reader.floats("conditions")?, details.condition_spreads.len(), model.size)?;
     let prepared = images(reader.floats("samples")?, photographs, model.size)?;
     let layouts =
-        images(reader.floats("layouts")?, photographs, (model.screen.layout.len() as u32, 1))?;
+        images(reader.floats("layouts")?, photographs, (model.face_check.layout.len() as u32, 1))?;
     let sample = |(prepared, layout): (FloatImage, FloatImage)| Sample {
         prepared: Picture::from_floats(prepared),
         layout: layout.into_raw(),
     };
     Ok(Model {
-        screen: Screen { loose_bar: details.screen_loose_bar, ..model.screen },
+        face_check: FaceCheck { loose_bar: details.screen_loose_bar, ..model.face_check },
         proportions: details.proportions,
         usual: details.usual,
         calibration: details.calibration,

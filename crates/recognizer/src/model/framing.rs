@@ -4,7 +4,7 @@ use facedata::Picture;
 use serde::{Deserialize, Serialize};
 
 use super::quantile;
-use crate::stages::{cropped, resized};
+use pipeline::stages::{cropped, resized};
 
 /// Proportions this near to the training images' are left alone.
 const TOLERANCE: f32 = 1.04;

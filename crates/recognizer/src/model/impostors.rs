@@ -7,7 +7,7 @@ use classify::Gallery;
 use super::curve::Curve;
 use super::{median, quantile};
 use crate::Error;
-use crate::stages::Codes;
+use pipeline::stages::Codes;
 
 /// The nearest people that are kept for each image, so that some can be set aside.
 const NEAREST: usize = 4;

@@ -6,7 +6,7 @@ use super::calibration::{Calibration, check_rate};
 use super::curve::Curve;
 use super::{Model, Probe};
 use crate::Error;
-use crate::stages::Codes;
+use pipeline::stages::Codes;
 
 /// A person in the gallery, as seen from a probe.
 #[derive(Clone, Debug, PartialEq)]
@@ -157,10 +157,10 @@ impl Model {
         if codes.values.is_empty() {
             return Ok(Vec::new());
         }
-        if !self.is_svm() {
+        let Some(votes) = &self.votes else {
             return Ok(gallery.nearest_labels(&codes.matrix(), &labels, top)?);
-        }
-        // An SVM's code is the pairs that each person lost. Any template of theirs stands for them.
+        };
+        // An SVM gives the pairs that each person lost. Any template of theirs stands for them.
         let mut rows = vec![0; self.roster.people.len()];
         labels.iter().enumerate().for_each(|(row, &person)| rows[person] = row);
         let by_votes = |lost: &[f32]| {
@@ -173,6 +173,8 @@ impl Model {
             people.truncate(top);
             people
         };
-        Ok(codes.rows().map(by_votes).collect())
+        let parts =
+            votes.fold(codes, Vec::new, |rankings, _, lost| rankings.push(by_votes(lost)))?;
+        Ok(parts.into_iter().flatten().collect())
     }
 }

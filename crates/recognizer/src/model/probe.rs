@@ -4,10 +4,10 @@ use std::path::Path;
 
 use facedata::{Kind, Landmarks, Outline, Picture, Signature};
 
-use super::screen::{Screen, layout};
+use super::face_check::{FaceCheck, layout};
 use super::{Model, Sample};
-use crate::stages::Source;
 use crate::{Center, Error};
+use pipeline::stages::Source;
 
 /// An image that a model has prepared.
 #[derive(Clone, Debug)]
@@ -42,14 +42,14 @@ impl Model {
         let outline = Signature::of(&picture, self.kind).outline();
         let is_blank = picture.is_uniform();
         let sample = match self.sample_of(picture, landmarks) {
-            Err(
-                Error::Symmetry(symmetry::Error::Blank)
-                | Error::Prepare(prepare::Error::NoData | prepare::Error::NoNose),
-            ) => None,
+            Err(Error::Pipeline(
+                pipeline::Error::Symmetry(symmetry::Error::Blank)
+                | pipeline::Error::Prepare(prepare::Error::NoData | prepare::Error::NoNose),
+            )) => None,
             sample => Some(sample?),
         };
-        let is_face =
-            !is_blank && sample.as_ref().is_some_and(|sample| self.screen.passes(&sample.layout));
+        let is_face = !is_blank
+            && sample.as_ref().is_some_and(|sample| self.face_check.passes(&sample.layout));
         Ok(Probe { sample, is_face, source: String::new(), outline })
     }
 
@@ -58,7 +58,8 @@ impl Model {
         picture: Picture,
         landmarks: &Landmarks,
     ) -> Result<Sample, Error> {
-        let preparations = [self.recipe.preparation, Screen::preparation(&self.recipe, self.kind)];
+        let preparations =
+            [self.recipe.preparation, FaceCheck::preparation(&self.recipe, self.kind)];
         let source = Source::new(self.framed(picture), self.kind, *landmarks)?;
         let mut pictures = source.prepare_each(&preparations)?;
         let sample = Sample { layout: layout(&pictures[1]), prepared: pictures.swap_remove(0) };
@@ -83,11 +84,11 @@ impl Model {
         if !self.crops(picture.dimensions()) {
             return picture;
         }
-        let preparation = Screen::preparation(&self.recipe, self.kind);
+        let preparation = FaceCheck::preparation(&self.recipe, self.kind);
         self.proportions.frame(picture, |crop| {
             let features = Source::new(crop.clone(), self.kind, Landmarks::default())
                 .and_then(|source| source.prepare_each(&[preparation]));
-            features.map_or(f32::MIN, |features| self.screen.correlation(&layout(&features[0])))
+            features.map_or(f32::MIN, |features| self.face_check.correlation(&layout(&features[0])))
         })
     }
 }

@@ -4,7 +4,7 @@ use classify::{Gallery, Metric};
 use facedata::{Name, Outline};
 
 use crate::Error;
-use crate::stages::Codes;
+use pipeline::stages::Codes;
 
 /// What is known of one row of the gallery.
 #[derive(Clone, Debug)]

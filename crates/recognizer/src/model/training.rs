@@ -6,13 +6,13 @@ use rayon::prelude::*;
 use super::advice::UNLIKE_RATE;
 use super::calibration::{self, Calibration, Trials};
 use super::caution::{UNMEASURED_LENGTH, Usual};
+use super::face_check::{FaceCheck, layout};
 use super::framing::Proportions;
 use super::impostors::Survey;
 use super::roster::{Roster, Template, with_mirrors};
-use super::screen::{Screen, layout};
 use super::{Advice, Model, Rates, Sample, conditions, median};
-use crate::stages::{Codes, Encoder, Footprint, Products, Table, Training, Workload};
 use crate::{Error, Method, Preparation, Progress, Quiet, Recipe};
+use pipeline::stages::{Codes, Encoder, Footprint, Gram, Table, Training, Workload};
 
 /// A model that started too small for thresholds is fitted again at each change, until it has this
 /// many people, or this many photographs. By then its projection serves newcomers well.
@@ -53,7 +53,7 @@ impl Model {
         progress: &dyn Progress,
     ) -> Result<(Self, Vec<Advice>), Error> {
         if dataset.kind == Kind::Features {
-            return Err(Error::NotImages);
+            return Err(pipeline::Error::NotImages.into());
         }
         rates.check()?;
         let recipe = Recipe::from_settings(&recipe.settings(), dataset.kind)?;
@@ -95,7 +95,7 @@ impl Model {
     ) -> Result<(Self, Vec<Sample>, Vec<Signature>), Error> {
         let preparations = [
             Preparation { mirror: false, ..recipe.preparation },
-            Screen::preparation(&recipe, dataset.kind),
+            FaceCheck::preparation(&recipe, dataset.kind),
         ];
         progress.start("reading", dataset.samples().len());
         let (mut tables, signatures) = Table::prepare(dataset, &preparations, &|| progress.tick())?;
@@ -117,13 +117,14 @@ impl Model {
             kind: dataset.kind,
             size: samples[0].prepared.dimensions(),
             proportions: Proportions::of(&sizes),
-            screen: screen_of(&samples).0,
+            face_check: face_check_of(&samples).0,
             conditions: Vec::new(),
             rates,
             encoder: Encoder::Direct,
             converged: None,
             usual: Usual::default(),
             roster: Roster::default(),
+            votes: None,
             calibration: None,
             samples: None,
         };
@@ -134,13 +135,13 @@ impl Model {
                 .sample_of(dataset.load(index)?, &given.landmarks)
                 .map_err(|error| error.about(given.origin()))?;
         }
-        let (screen, failing) = screen_of(&samples);
+        let (face_check, failing) = face_check_of(&samples);
         if !failing.is_empty() {
             return Err(Error::NoFace(
                 failing.into_iter().map(|index| dataset.samples()[index].origin()).collect(),
             ));
         }
-        model.screen = screen;
+        model.face_check = face_check;
         Ok((model, samples, signatures))
     }
 
@@ -158,12 +159,12 @@ impl Model {
             .cloned()
             .collect();
         let prepared = samples.iter().map(|sample| sample.prepared.clone()).collect();
-        let mut refitted = Self { screen: screen_of(samples).0, ..self.clone() };
+        let mut refitted = Self { face_check: face_check_of(samples).0, ..self.clone() };
         let lessons =
             Lessons { people: &people, images, prepared, training: all.clone(), gallery: all };
         match refitted.fit(lessons, &Quiet) {
             // Too little is left to fit the method to, so the last projection stays.
-            Err(Error::Setting { .. } | Error::Subspace(_)) => return Ok(()),
+            Err(error) if error.is_too_little_data() => return Ok(()),
             fitted => fitted?,
         };
         let has_grown = people.len() >= GROWN_PEOPLE && refitted.calibration.is_some();
@@ -186,17 +187,17 @@ impl Model {
         progress.start("fitting", 1 + folds.len());
         let rows = table.rows_of(&training);
         let fewest = folds.iter().map(|fold| table.rows_of(&fold.kept).len()).min();
-        let products = Products::new(&table, &rows, fewest.unwrap_or(rows.len()), &[recipe])?;
+        let products = Gram::new(&table, &rows, fewest.unwrap_or(rows.len()), &[recipe])?;
         self.fit_projection(&products, &rows, &people_of)?;
         progress.tick();
         let trials = Trials::run(&products, &folds, &people_of, &recipe, progress)?;
 
         let all_rows = Vec::from_iter(0..table.pictures().len());
         let samples = table.view(recipe.face, &all_rows)?;
-        let codes = if self.is_svm() {
+        let codes = if recipe.fitting.method == Method::Svm {
             Codes::of(&samples)
         } else {
-            self.encoder.encode(&samples, None)?
+            self.encoder.encode(&samples)?
         };
         training.iter().for_each(|&image| images[image].is_seen = true);
         let advice = if self.is_svm() {
@@ -213,13 +214,14 @@ impl Model {
         };
         let (templates, codes) = with_mirrors(templates, codes, recipe.preparation.mirror);
         self.roster = Roster::new(people, templates, codes, recipe.metric)?;
+        self.fit_votes()?;
         self.survey_newcomers()?;
         Ok(advice)
     }
 
     fn fit_projection(
         &mut self,
-        products: &Products<'_>,
+        products: &Gram<'_>,
         rows: &[usize],
         people_of: &[usize],
     ) -> Result<(), Error> {
@@ -275,8 +277,8 @@ impl Model {
     }
 }
 
-fn screen_of(samples: &[Sample]) -> (Screen, Vec<usize>) {
-    Screen::fit(&samples.iter().map(|sample| sample.layout.as_slice()).collect::<Vec<_>>())
+fn face_check_of(samples: &[Sample]) -> (FaceCheck, Vec<usize>) {
+    FaceCheck::fit(&samples.iter().map(|sample| sample.layout.as_slice()).collect::<Vec<_>>())
 }
 
 /// Refuses what cannot be fitted, or is past a limit, having read only the first image.
@@ -293,7 +295,7 @@ fn check_workload(
     )?;
     let mut footprint = Footprint::of_tables(
         dataset,
-        &[recipe.preparation, Screen::preparation(recipe, dataset.kind)],
+        &[recipe.preparation, FaceCheck::preparation(recipe, dataset.kind)],
     )?;
     footprint.allow_for(&[*recipe], &Workload { stored: true, ..workload })?;
     if recipe.fitting.method != Method::Svm {
@@ -306,8 +308,9 @@ fn check_workload(
             3 * conditions::SPOILINGS.len() + conditions::IMAGES.min(training.len()),
         );
     }
-    footprint.allow_for_results((dataset.samples().len() * Screen::LAYOUT_BYTES) as u64);
-    footprint.check().map(|()| workload)
+    footprint.allow_for_results((dataset.samples().len() * FaceCheck::LAYOUT_BYTES) as u64);
+    footprint.check()?;
+    Ok(workload)
 }
 
 fn refuse_shared_pictures(dataset: &Dataset, signatures: &[Signature]) -> Result<(), Error> {

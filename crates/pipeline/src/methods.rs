@@ -1,0 +1,124 @@
+//! The methods. Each is a [`Definition`] in a file of this module, and one line in the list below.
+
+mod direct;
+mod ica;
+mod lda;
+mod mpca;
+mod pca;
+pub(crate) mod svm;
+mod wccn;
+
+use strum::{Display, EnumString, VariantNames};
+use subspace::Centering;
+
+use crate::stages::{Fitted, Input};
+use crate::{Error, Fitting};
+
+macro_rules! methods {
+    ($($(#[$doc:meta])* $name:ident => $definition:path,)*) => {
+        /// What is learnt from the training images.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+        #[strum(serialize_all = "kebab-case")]
+        pub enum Method {
+            $($(#[$doc])* $name,)*
+        }
+
+        impl Method {
+            pub(crate) fn definition(self) -> &'static Definition {
+                match self {
+                    $(Self::$name => &$definition,)*
+                }
+            }
+        }
+    };
+}
+
+methods! {
+    /// Eigenfaces.
+    Pca => pca::PLAIN,
+    /// PCA without each image's own mean.
+    Pca1 => pca::WITHOUT_OWN_MEANS,
+    /// Whitened PCA.
+    Pca2 => pca::WHITENED,
+    /// Fisherfaces.
+    Lda => lda::LDA,
+    /// Independent basis images.
+    Ica1 => ica::BASIS_IMAGES,
+    /// Independent coefficients.
+    Ica2 => ica::COEFFICIENTS,
+    /// Multilinear PCA.
+    Mpca => mpca::MPCA,
+    /// LDA on the most discriminant features of MPCA.
+    MpcaLda => mpca::MPCA_LDA,
+    /// A one-versus-one SVM on the samples themselves, fitted on the gallery.
+    Svm => svm::SVM,
+    /// Whitening by the variation within people.
+    Wccn => wccn::WCCN,
+    /// Nothing: the features are matched as they are.
+    Direct => direct::DIRECT,
+}
+
+/// All that the pipeline needs to know of a method.
+pub(crate) struct Definition {
+    pub start: Start,
+    /// The keys of the settings that it reads.
+    pub settings: &'static [&'static str],
+    /// The setting `shrinkage`, unless that is given.
+    pub shrinkage: f64,
+    /// The setting `dims` when it is `auto`, before it is lowered to what the data have.
+    pub usual_dims: fn(&Fitting, Counts) -> usize,
+    /// The most that `dims` can be, if the counts tell. It refuses counts that cannot be fitted to.
+    pub most_dims: fn(&Fitting, Counts) -> Result<Option<usize>, Error>,
+    /// The kind of encoder that it returns is what a model stores.
+    pub fit: fn(&Input<'_>) -> Result<Fitted, Error>,
+}
+
+/// The first step of a method, which others may share.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Start {
+    /// Principal components.
+    Principal(Centering),
+    /// Multilinear principal components.
+    Multilinear,
+    /// Nothing.
+    Samples,
+}
+
+impl Method {
+    /// This method's first step.
+    pub fn start(self) -> Start {
+        self.definition().start
+    }
+
+    /// Whether this method reads the setting called `key`.
+    pub fn takes(self, key: &str) -> bool {
+        self.definition().settings.contains(&key)
+    }
+}
+
+/// The size of a training set.
+#[derive(Clone, Copy)]
+pub(crate) struct Counts {
+    pub images: usize,
+    pub people: usize,
+}
+
+/// Paper 1's number of components.
+fn two_fifths(_: &Fitting, counts: Counts) -> usize {
+    (2 * (counts.images - 1)).div_ceil(5)
+}
+
+/// The principal components that are left after those dropped.
+fn rank_left(fitting: &Fitting, Counts { images, .. }: Counts) -> Result<Option<usize>, Error> {
+    // Taking the mean sample away takes one dimension with it.
+    let keeps_mean = fitting.method.start() == Start::Principal(Centering::OwnMean);
+    let rank = images - usize::from(!keeps_mean);
+    if fitting.drop >= rank {
+        return Err(Error::setting(
+            "drop",
+            fitting.drop,
+            format!("{images} training images give only {rank} components"),
+        ));
+    }
+    Ok(Some(rank - fitting.drop))
+}

@@ -1,0 +1,54 @@
+//! Independent component analysis, in Bartlett's two architectures.
+
+use std::cell::Cell;
+
+use subspace::{Architecture, Centering, Ica, IcaSolver};
+
+use super::{Counts, Definition, Start, rank_left, two_fifths};
+use crate::stages::{Fitted, Input};
+use crate::{Error, Fitting};
+
+/// Paper 1's limit for InfoMax.
+const MOST_FOR_INFOMAX: usize = 200;
+
+pub(super) const BASIS_IMAGES: Definition = Definition {
+    start: Start::Principal(Centering::OwnMean),
+    settings: &["dims", "drop", "ica"],
+    shrinkage: 0.0,
+    usual_dims,
+    most_dims: rank_left,
+    fit: |input| fit(input, Architecture::BasisImages),
+};
+
+pub(super) const COEFFICIENTS: Definition = Definition {
+    start: Start::Principal(Centering::MeanSample),
+    fit: |input| fit(input, Architecture::Coefficients),
+    ..BASIS_IMAGES
+};
+
+fn usual_dims(fitting: &Fitting, counts: Counts) -> usize {
+    match fitting.ica {
+        IcaSolver::FastIca => two_fifths(fitting, counts),
+        IcaSolver::InfoMax => two_fifths(fitting, counts).min(MOST_FOR_INFOMAX),
+    }
+}
+
+fn fit(input: &Input<'_>, architecture: Architecture) -> Result<Fitted, Error> {
+    let Fitting { drop, ica: solver, .. } = *input.fitting;
+    let ica = Ica { drop, ..Ica::new(input.principal_components()?, architecture, solver) };
+    let converged = Cell::new(false);
+    let mut fitted = input.linear(
+        |samples| {
+            let model = ica.fit_decomposed(samples)?;
+            converged.set(model.convergence.converged);
+            Ok(model.into())
+        },
+        |gram| {
+            let model = ica.fit_gram(gram)?;
+            converged.set(model.convergence.converged);
+            Ok(model.projection)
+        },
+    )?;
+    fitted.converged = Some(converged.get());
+    Ok(fitted)
+}

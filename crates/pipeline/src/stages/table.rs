@@ -1,0 +1,220 @@
+//! Prepared samples, and views of them.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use facedata::{Dataset, Picture, Signature};
+use kernels::{IntegerRows, Rows};
+use rayon::prelude::*;
+use symmetry::{Face, Part};
+
+use super::Footprint;
+use super::align::{Source, mirrored};
+use crate::{Error, Preparation};
+
+/// Prepared samples of one size, one per row. 8-bit pixels stay 8-bit.
+#[derive(Clone, Debug)]
+pub struct Table {
+    pictures: Vec<Picture>,
+    /// The rows that are not mirror images.
+    originals: usize,
+    size: (u32, u32),
+    all_bytes: bool,
+}
+
+impl Table {
+    /// Decodes each sample once, and makes a table for each preparation. Also gives each decoded
+    /// image's signature. `tick` is called after each image.
+    pub fn prepare(
+        dataset: &Dataset,
+        preparations: &[Preparation],
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<(Vec<Self>, Vec<Signature>), Error> {
+        let samples = dataset.samples();
+        let name = |index: usize| samples[index].origin();
+        let prepare = |index: usize| {
+            let picture = dataset.load(index)?;
+            let signature = dataset.signature(&picture);
+            let source = Source::new(picture, dataset.kind, samples[index].landmarks);
+            let pictures = source
+                .and_then(|source| source.prepare_each(preparations))
+                .map_err(|e| e.about(name(index)))?;
+            Ok::<_, Error>((pictures, signature))
+        };
+        Footprint::of_tables(dataset, preparations)?.check()?;
+        let first = prepare(0)?;
+
+        // After a failure only earlier samples go on, so that the error is always the first one.
+        let failed = AtomicUsize::new(usize::MAX);
+        let rest = (1..samples.len())
+            .into_par_iter()
+            .with_max_len(32)
+            .filter(|&index| index < failed.load(Ordering::Relaxed));
+        let rest = rest.map(|index| {
+            let done = prepare(index).and_then(|done| {
+                let mut sizes = done
+                    .0
+                    .iter()
+                    .zip(&first.0)
+                    .map(|(own, first)| (own.dimensions(), first.dimensions()));
+                match sizes.find(|(found, expected)| found != expected) {
+                    Some((found, expected)) => {
+                        Err(Error::Size { found, other: name(0), expected }.about(name(index)))
+                    }
+                    None => Ok(done),
+                }
+            });
+            tick();
+            done.inspect_err(|_| _ = failed.fetch_min(index, Ordering::Relaxed))
+        });
+        let rest: Vec<_> = rest.collect();
+
+        let (mut columns, mut signatures) = (vec![Vec::new(); preparations.len()], Vec::new());
+        for done in std::iter::once(Ok(first)).chain(rest) {
+            let (pictures, signature) = done?;
+            columns.iter_mut().zip(pictures).for_each(|(column, picture)| column.push(picture));
+            signatures.push(signature);
+        }
+        let tables = columns
+            .into_iter()
+            .zip(preparations)
+            .map(|(pictures, preparation)| Self::of(pictures, preparation.mirror));
+        Ok((tables.collect(), signatures))
+    }
+
+    /// A table of pictures that have one size, followed by their mirror images if `mirror`.
+    pub fn of(mut pictures: Vec<Picture>, mirror: bool) -> Self {
+        let (originals, size) =
+            (pictures.len(), pictures.first().map_or((0, 0), Picture::dimensions));
+        if mirror {
+            pictures.extend(pictures.iter().map(mirrored).collect::<Vec<_>>());
+        }
+        let all_bytes = pictures.iter().all(|picture| matches!(picture, Picture::Bytes(_)));
+        Self { pictures, originals, size, all_bytes }
+    }
+
+    /// The rows: the samples in order, then their mirror images if the preparation adds them.
+    pub fn pictures(&self) -> &[Picture] {
+        &self.pictures
+    }
+
+    /// The same rows, taken out of the table.
+    pub fn into_pictures(self) -> Vec<Picture> {
+        self.pictures
+    }
+
+    /// The rows that stand for `samples` in training and in the gallery.
+    pub fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
+        let copies = (0..self.pictures.len()).step_by(self.originals.max(1));
+        copies.flat_map(|first| samples.iter().map(move |sample| first + sample)).collect()
+    }
+
+    /// The sample that a row shows.
+    pub fn sample_of(&self, row: usize) -> usize {
+        row % self.originals.max(1)
+    }
+
+    /// The width and height of a row in the view `face`.
+    pub fn size(&self, face: Face) -> (usize, usize) {
+        (face.width(self.size.0 as usize), self.size.1 as usize)
+    }
+
+    /// Some rows, in the view `face`.
+    pub fn view<'a>(&'a self, face: Face, rows: &'a [usize]) -> Result<View<'a>, Error> {
+        self.check(rows).map(|()| View { table: self, rows, lens: Lens::Face(face) })
+    }
+
+    pub(crate) fn part<'a>(&'a self, part: Part, rows: &'a [usize]) -> View<'a> {
+        View { table: self, rows, lens: Lens::Part(part) }
+    }
+
+    pub(crate) fn check(&self, rows: &[usize]) -> Result<(), Error> {
+        if rows.iter().all(|&row| row < self.pictures.len()) {
+            Ok(())
+        } else {
+            Err(Error::Stages("a row is not in the table"))
+        }
+    }
+
+    pub(crate) fn all_bytes(&self) -> bool {
+        self.all_bytes
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Lens {
+    Face(Face),
+    Part(Part),
+}
+
+/// Rows of a table as a method sees them. Their values are computed as they are read.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    table: &'a Table,
+    rows: &'a [usize],
+    lens: Lens,
+}
+
+impl View<'_> {
+    /// The values of one row.
+    pub fn row(&self, row: usize) -> Vec<f64> {
+        let mut values =
+            vec![0.0; if row < self.count() { self.width() } else { return Vec::new() }];
+        self.read(row, 0, &mut values);
+        values
+    }
+
+    fn whole_numbers(&self) -> Option<Part> {
+        match self.lens {
+            Lens::Part(part) => Some(part),
+            Lens::Face(Face::Full) => Some(Part::Whole),
+            Lens::Face(_) => None,
+        }
+        .filter(|_| self.table.all_bytes)
+    }
+}
+
+impl Rows for View<'_> {
+    fn count(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn width(&self) -> usize {
+        let (width, height) = self.table.size(Face::Full);
+        height
+            * match self.lens {
+                Lens::Face(face) => face.width(width),
+                Lens::Part(part) => part.width(width),
+            }
+    }
+
+    fn read(&self, row: usize, start: usize, out: &mut [f64]) {
+        let width = self.table.size.0 as usize;
+        match (&self.table.pictures[self.rows[row]], self.lens) {
+            (Picture::Bytes(image), Lens::Face(face)) => face.read(image, width, start, out),
+            (Picture::Floats(image), Lens::Face(face)) => face.read(image, width, start, out),
+            (Picture::Bytes(image), Lens::Part(part)) => part.read(image, width, start, out),
+            (Picture::Floats(image), Lens::Part(part)) => part.read(image, width, start, out),
+        }
+    }
+
+    fn integers(&self) -> Option<&dyn IntegerRows> {
+        self.whole_numbers().map(|_| self as &dyn IntegerRows)
+    }
+}
+
+impl IntegerRows for View<'_> {
+    fn read_integers(&self, row: usize, start: usize, out: &mut [i16]) {
+        if let (Picture::Bytes(image), Some(part)) =
+            (&self.table.pictures[self.rows[row]], self.whole_numbers())
+        {
+            part.read(image, self.table.size.0 as usize, start, out);
+        }
+    }
+
+    fn bytes(&self, row: usize) -> Option<&[u8]> {
+        match (&self.table.pictures[self.rows[row]], self.whole_numbers()) {
+            (Picture::Bytes(image), Some(Part::Whole)) => Some(image.as_raw()),
+            _ => None,
+        }
+    }
+}
