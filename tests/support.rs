@@ -9,7 +9,13 @@ use std::process::Command;
 
 use recognizer::facedata::Synthetic;
 
-pub const FACES: Synthetic = Synthetic { people: 8, shots: 6, width: 64, height: 80, seed: 0 };
+pub const FACES: Synthetic = Synthetic {
+    people: 8,
+    shots: 6,
+    width: 64,
+    height: 80,
+    seed: 0,
+};
 
 pub type Row = HashMap<String, String>;
 
@@ -18,7 +24,10 @@ pub fn repository() -> PathBuf {
 }
 
 pub fn rows(csv: &str) -> Vec<Row> {
-    csv::Reader::from_reader(csv.as_bytes()).deserialize().map(Result::unwrap).collect()
+    csv::Reader::from_reader(csv.as_bytes())
+        .deserialize()
+        .map(Result::unwrap)
+        .collect()
 }
 
 pub struct Scratch(tempfile::TempDir);
@@ -34,7 +43,11 @@ impl Ran {
         let output = command.output().unwrap();
         let [stdout, stderr] =
             [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code(), stdout, stderr }
+        Self {
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -143,7 +156,10 @@ impl Scratch {
 /// that count those.
 pub fn stable_tables(printed: &str) -> String {
     let mut kept = String::new();
-    for table in printed.split("\n\n").filter(|table| !table.starts_with("The papers' claims")) {
+    for table in printed
+        .split("\n\n")
+        .filter(|table| !table.starts_with("The papers' claims"))
+    {
         let mut lines = table.lines().filter(|line| !line.starts_with("|--"));
         let title = lines.next().unwrap_or_default();
         kept += &format!("\n{title}\n");

@@ -34,11 +34,18 @@ pub fn tiff(image: &GrayImage, palette: bool) -> Vec<u8> {
         .unwrap();
     if palette {
         let colours: Vec<u16> = (0..768).map(|entry| (255 - entry % 256) * 257).collect();
-        page.encoder().write_tag(Tag::PhotometricInterpretation, 3u16).unwrap();
-        page.encoder().write_tag(Tag::ColorMap, colours.as_slice()).unwrap();
+        page.encoder()
+            .write_tag(Tag::PhotometricInterpretation, 3u16)
+            .unwrap();
+        page.encoder()
+            .write_tag(Tag::ColorMap, colours.as_slice())
+            .unwrap();
     }
     page.write_data(
-        &image.iter().map(|&level| if palette { 255 - level } else { level }).collect::<Vec<_>>(),
+        &image
+            .iter()
+            .map(|&level| if palette { 255 - level } else { level })
+            .collect::<Vec<_>>(),
     )
     .unwrap();
     bytes.into_inner()
@@ -61,7 +68,10 @@ pub fn grey_feret_image(
         let truth = format!(
             "id={stem}\nleft_eye_coords= {left_x:.0} {left_y:.0}\nright_eye_coords= {right_x:.0} {right_y:.0}\n"
         );
-        scratch.write(&format!("{disc}/ground_truths/name_value/{stem}.gnd"), truth);
+        scratch.write(
+            &format!("{disc}/ground_truths/name_value/{stem}.gnd"),
+            truth,
+        );
     }
 }
 
@@ -84,7 +94,9 @@ pub fn grey_feret(scratch: &Scratch) {
         "fb011_950101",
     ];
     for (shot, ending) in endings.iter().enumerate() {
-        let stems: Vec<String> = (1..=10).map(|person| format!("{person:05}{ending}")).collect();
+        let stems: Vec<String> = (1..=10)
+            .map(|person| format!("{person:05}{ending}"))
+            .collect();
         for (person, stem) in stems.iter().enumerate() {
             let (image, landmarks) = Synthetic::default().photograph(person, shot);
             grey_feret_image(scratch, stem, &image, landmarks.eyes);
@@ -94,17 +106,26 @@ pub fn grey_feret(scratch: &Scratch) {
             .into_iter()
             .for_each(|list| grey_feret_list(scratch, list, &stems.join("\n")));
     }
-    scratch.write(&format!("{GREY_ROOT}/gray_feret_cd1/test/gallery.names"), "00001fb010_930831\n");
+    scratch.write(
+        &format!("{GREY_ROOT}/gray_feret_cd1/test/gallery.names"),
+        "00001fb010_930831\n",
+    );
 }
 
 pub fn color_feret(scratch: &Scratch) {
-    let lists =
-        [("fa", "930831_fa"), ("fb", "930831_fb"), ("dup1", "940128_fa"), ("dup2", "960530_fa_a")];
+    let lists = [
+        ("fa", "930831_fa"),
+        ("fb", "930831_fb"),
+        ("dup1", "940128_fa"),
+        ("dup2", "960530_fa_a"),
+    ];
     for (shot, (list, ending)) in lists.iter().enumerate() {
         let mut lines = String::new();
         for person in 1..=6 {
-            let (stem, (image, landmarks)) =
-                (format!("{person:05}_{ending}"), Synthetic::default().photograph(person, shot));
+            let (stem, (image, landmarks)) = (
+                format!("{person:05}_{ending}"),
+                Synthetic::default().photograph(person, shot),
+            );
             let colour: Vec<u8> = b"P6 64 80 255\n"
                 .iter()
                 .copied()
@@ -131,7 +152,11 @@ pub fn color_feret(scratch: &Scratch) {
 /// Two men and a woman who shares a number with one. Gives the lines of an eye file.
 pub fn ar(scratch: &Scratch, raw: bool) -> String {
     let faces = if raw {
-        Synthetic { width: 768, height: 576, ..Default::default() }
+        Synthetic {
+            width: 768,
+            height: 576,
+            ..Default::default()
+        }
     } else {
         Synthetic::default()
     };
@@ -159,7 +184,11 @@ pub fn ar(scratch: &Scratch, raw: bool) -> String {
 
 /// Five people with six scans each; the first person's have fiducial points.
 pub fn texas(scratch: &Scratch) {
-    let faces = Synthetic { width: 501, height: 625, ..Default::default() };
+    let faces = Synthetic {
+        width: 501,
+        height: 625,
+        ..Default::default()
+    };
     for (number, (person, shot)) in
         (1..).zip((0..5).flat_map(|person| (0..6).map(move |shot| (person, shot))))
     {
@@ -170,11 +199,17 @@ pub fn texas(scratch: &Scratch) {
             .save(scratch.made(&format!("data/texas/PreprocessedImages/{stem}_Range.png")))
             .unwrap();
         GrayImage::new(4, 4)
-            .save(scratch.made(&format!("data/texas/PreprocessedImages/{stem}_Portrait.png")))
+            .save(scratch.made(&format!(
+                "data/texas/PreprocessedImages/{stem}_Portrait.png"
+            )))
             .unwrap();
         if let (0, Some([x, y])) = (person, landmarks.nose) {
             let rows = (1..=25).map(|row| {
-                if row == 19 { format!("  {x:e}\t{y:e}\n") } else { "  1.0\t2.0\n".into() }
+                if row == 19 {
+                    format!("  {x:e}\t{y:e}\n")
+                } else {
+                    "  1.0\t2.0\n".into()
+                }
             });
             scratch.write(
                 &format!("data/texas/ManualFiducialPoints/{stem}_Points.txt"),

@@ -14,9 +14,18 @@ fn jobs_past_a_limit_are_refused_under_a_cap_on_memory_and_time() {
         seed: 0,
     });
     scratch.write("huge.pgm", "P5 50000 50000 255 ");
-    scratch.write("bomb.bz2", crate::trees::bzip2(&vec![0; 1 << 24]).repeat(64));
-    scratch.write("long.csv", format!("path,subject\n{}", "a,b\n".repeat(2_000_001)));
-    let values = (1..=150).map(|value| value.to_string()).collect::<Vec<_>>().join(",");
+    scratch.write(
+        "bomb.bz2",
+        crate::trees::bzip2(&vec![0; 1 << 24]).repeat(64),
+    );
+    scratch.write(
+        "long.csv",
+        format!("path,subject\n{}", "a,b\n".repeat(2_000_001)),
+    );
+    let values = (1..=150)
+        .map(|value| value.to_string())
+        .collect::<Vec<_>>()
+        .join(",");
     let commands = [
         "locate huge.pgm".into(),
         "locate bomb.bz2".into(),
@@ -27,7 +36,9 @@ fn jobs_past_a_limit_are_refused_under_a_cap_on_memory_and_time() {
     ];
     for command in commands {
         scratch
-            .shell(&format!("ulimit -v 2000000; ulimit -t 30; halfface {command} --threads 2"))
+            .shell(&format!(
+                "ulimit -v 2000000; ulimit -t 30; halfface {command} --threads 2"
+            ))
             .fails_with(&["limit"]);
     }
 }
@@ -46,7 +57,9 @@ fn a_job_that_would_run_out_of_memory_is_refused_with_the_remedy() {
         let capped = format!(
             "ulimit -v 2000000; ulimit -t 5; halfface {command} --size 3000x3000 --threads 2"
         );
-        scratch.shell(&capped).fails_with(&["MiB of memory", "--size"]);
+        scratch
+            .shell(&capped)
+            .fails_with(&["MiB of memory", "--size"]);
     }
 }
 
@@ -62,6 +75,8 @@ fn train_and_evaluate_keep_the_limit_on_a_decomposition() {
     for command in ["train faces --out model", "evaluate faces --split kfold:50"] {
         let capped =
             format!("ulimit -t 5; halfface {command} --method pca --mirror true --size 112x112");
-        scratch.shell(&capped).fails_with(&["past the limit of 12000"]);
+        scratch
+            .shell(&capped)
+            .fails_with(&["past the limit of 12000"]);
     }
 }

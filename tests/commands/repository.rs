@@ -16,14 +16,23 @@ fn crates_depend_only_along_the_code_maps_arrows() {
         ("crates/eval", ""),
         ("crates/subspace", "kernels"),
         ("crates/classify", "kernels"),
-        ("crates/pipeline", "classify facedata kernels prepare subspace symmetry"),
-        ("crates/recognizer", "classify eval facedata pipeline prepare subspace symmetry"),
+        (
+            "crates/pipeline",
+            "classify facedata kernels prepare subspace symmetry",
+        ),
+        (
+            "crates/recognizer",
+            "classify eval facedata pipeline prepare subspace symmetry",
+        ),
         ("crates/experiment", "eval facedata pipeline"),
         ("crates/report", "eval experiment pipeline"),
         ("crates/cli", "experiment pipeline recognizer report"),
         ("xtask", ""),
     ];
-    assert_eq!(fs::read_dir(repository().join("crates")).unwrap().count(), arrows.len() - 1);
+    assert_eq!(
+        fs::read_dir(repository().join("crates")).unwrap().count(),
+        arrows.len() - 1
+    );
     for (package, expected) in arrows {
         let manifest: toml::Table =
             fs::read_to_string(repository().join(package).join("Cargo.toml"))
@@ -31,8 +40,10 @@ fn crates_depend_only_along_the_code_maps_arrows() {
                 .parse()
                 .unwrap();
         let dependencies = manifest["dependencies"].as_table().unwrap();
-        let own: Vec<&str> =
-            dependencies.keys().filter_map(|name| name.strip_prefix("halfface-")).collect();
+        let own: Vec<&str> = dependencies
+            .keys()
+            .filter_map(|name| name.strip_prefix("halfface-"))
+            .collect();
         assert_eq!(own.join(" "), expected, "{package}");
         assert_eq!(
             dependencies.contains_key("ureq"),
@@ -50,13 +61,27 @@ fn follow(page: &str) -> Scratch {
         shots: 10,
         ..crate::support::FACES
     });
-    for (name, person, shot) in [("new/1.png", 60, 0), ("new/2.png", 60, 1), ("door.png", 60, 8)] {
-        crate::support::FACES.photograph(person, shot).0.save(scratch.made(name)).unwrap();
+    for (name, person, shot) in [
+        ("new/1.png", 60, 0),
+        ("new/2.png", 60, 1),
+        ("door.png", 60, 8),
+    ] {
+        crate::support::FACES
+            .photograph(person, shot)
+            .0
+            .save(scratch.made(name))
+            .unwrap();
     }
     let text = fs::read_to_string(repository().join(page)).unwrap();
-    let blocks: Vec<&str> =
-        text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next()).collect();
-    let blocks: Vec<&str> = blocks.into_iter().filter(|block| !block.contains("cargo ")).collect();
+    let blocks: Vec<&str> = text
+        .split("```sh\n")
+        .skip(1)
+        .filter_map(|rest| rest.split("```").next())
+        .collect();
+    let blocks: Vec<&str> = blocks
+        .into_iter()
+        .filter(|block| !block.contains("cargo "))
+        .collect();
     assert!(!blocks.is_empty(), "{page}");
     scratch.shell(&blocks.concat()).ok();
     scratch
@@ -66,9 +91,22 @@ fn follow(page: &str) -> Scratch {
 #[test]
 fn the_tutorial_leads_to_a_latex_table_and_a_plot() {
     let scratch = follow("docs/tutorial.md");
-    assert!(scratch.read("results/tables/recognition-rates.tex").contains(r"\toprule"));
-    assert!(scratch.read("results/figures/cmc.svg").contains("Rank among people"));
-    assert_eq!(image::open(scratch.path("results/figures/cmc.png")).unwrap().width(), 960);
+    assert!(
+        scratch
+            .read("results/tables/recognition-rates.tex")
+            .contains(r"\toprule")
+    );
+    assert!(
+        scratch
+            .read("results/figures/cmc.svg")
+            .contains("Rank among people")
+    );
+    assert_eq!(
+        image::open(scratch.path("results/figures/cmc.png"))
+            .unwrap()
+            .width(),
+        960
+    );
 }
 
 #[cfg(unix)]
@@ -77,5 +115,9 @@ fn the_other_pages_commands_run() {
     assert!(follow("README.md").path("lab.model").exists());
     assert!(follow("docs/recognizer.md").path("lab.model").exists());
     assert!(follow("docs/experiments.md").path("plan.toml").exists());
-    assert!(follow("docs/symmetry-study.md").path("study/study.csv").exists());
+    assert!(
+        follow("docs/symmetry-study.md")
+            .path("study/study.csv")
+            .exists()
+    );
 }

@@ -13,13 +13,24 @@ fn cells(scratch: &Scratch) -> Vec<Row> {
 fn assert_all(cells: &[Row], count: usize, expected: &[(&str, &str)]) {
     assert_eq!(cells.len(), count);
     assert!(
-        cells.iter().all(|cell| expected.iter().all(|(column, value)| cell[*column] == *value)),
+        cells.iter().all(|cell| expected
+            .iter()
+            .all(|(column, value)| cell[*column] == *value)),
         "{:?}",
         cells[0]
     );
-    let sum =
-        |column: &str| cells.iter().map(|cell| cell[column].parse::<f64>().unwrap()).sum::<f64>();
-    assert!(sum("correct") > 0.6 * sum("total"), "{} of {}", sum("correct"), sum("total"));
+    let sum = |column: &str| {
+        cells
+            .iter()
+            .map(|cell| cell[column].parse::<f64>().unwrap())
+            .sum::<f64>()
+    };
+    assert!(
+        sum("correct") > 0.6 * sum("total"),
+        "{} of {}",
+        sum("correct"),
+        sum("total")
+    );
 }
 
 #[test]
@@ -50,7 +61,8 @@ fn grey_feret_runs_as_distributed() {
     );
     assert!(ran.stdout.contains("88.87") && ran.stdout.contains("Not comparable with the paper"));
     assert!(
-        ran.stderr.contains("40 images of 10 people, 10 in gallery, 0 in fb, 0 in fc, 10 in dup1"),
+        ran.stderr
+            .contains("40 images of 10 people, 10 in gallery, 0 in fb, 0 in fc, 10 in dup1"),
         "{}",
         ran.stderr
     );
@@ -61,7 +73,13 @@ fn grey_feret_runs_as_distributed() {
             .map(|p| format!("{p:05}fa010_930831.tif\r\n{p:05}FA011_950101\r\n"))
             .collect::<String>(),
     );
-    assert!(scratch.run("reproduce").ok().stderr.contains("the user's list: 20 images"));
+    assert!(
+        scratch
+            .run("reproduce")
+            .ok()
+            .stderr
+            .contains("the user's list: 20 images")
+    );
 }
 
 #[test]
@@ -69,19 +87,29 @@ fn a_faulty_feret_is_named_and_gives_no_table() {
     let scratch = Scratch::new();
     trees::grey_feret(&scratch);
     let disc = format!("{}/gray_feret_cd1/data", trees::GREY_ROOT);
-    let [image, truth] =
-        ["images/00002fb010_930831.tif.bz2", "ground_truths/name_value/00002fb010_930831.gnd"]
-            .map(|name| format!("{disc}/{name}"));
+    let [image, truth] = [
+        "images/00002fb010_930831.tif.bz2",
+        "ground_truths/name_value/00002fb010_930831.gnd",
+    ]
+    .map(|name| format!("{disc}/{name}"));
     fs::remove_file(scratch.path(&truth)).unwrap();
-    scratch.run("reproduce").fails_with(&["no eye positions were found for 00002fb010_930831"]);
-    scratch.write("data/feret/coords.3368", "00002fb010_930831 \t19 28.5   44 28   31 40\n");
+    scratch
+        .run("reproduce")
+        .fails_with(&["no eye positions were found for 00002fb010_930831"]);
+    scratch.write(
+        "data/feret/coords.3368",
+        "00002fb010_930831 \t19 28.5   44 28   31 40\n",
+    );
     scratch.run("reproduce --format csv").ok();
     scratch.write(&image, &scratch.bytes(&image)[..300]);
-    scratch.run("reproduce").fails_with(&["00002fb010_930831.tif.bz2 is not a whole"]);
-    fs::remove_file(scratch.path(&image)).unwrap();
-    let ran = scratch
+    scratch
         .run("reproduce")
-        .fails_with(&["probe_fafb_expression.names", "lacks its images 00002fb010_930831"]);
+        .fails_with(&["00002fb010_930831.tif.bz2 is not a whole"]);
+    fs::remove_file(scratch.path(&image)).unwrap();
+    let ran = scratch.run("reproduce").fails_with(&[
+        "probe_fafb_expression.names",
+        "lacks its images 00002fb010_930831",
+    ]);
     assert!(!ran.stdout.contains("rank-1") && ran.stdout.contains("not run: faulty"));
 }
 
@@ -93,7 +121,11 @@ fn color_feret_runs_under_its_own_name() {
     assert_all(
         &cells(&scratch),
         3 * 18,
-        &[("dataset", "colorferet"), ("protocol", "color-feret"), ("total", "6")],
+        &[
+            ("dataset", "colorferet"),
+            ("protocol", "color-feret"),
+            ("total", "6"),
+        ],
     );
     assert!(!printed.contains("published"));
 }
@@ -102,7 +134,10 @@ fn color_feret_runs_under_its_own_name() {
 fn raw_ar_runs_by_its_axis_or_its_eyes() {
     let scratch = Scratch::new();
     let eyes = trees::ar(&scratch, true);
-    scratch.write("data/ar/m-09-1.raw", scratch.bytes("data/ar/disc0/m-01-1.raw"));
+    scratch.write(
+        "data/ar/m-09-1.raw",
+        scratch.bytes("data/ar/disc0/m-01-1.raw"),
+    );
     let notes = scratch.run("reproduce").ok().stderr;
     assert!(
         notes.contains("3 people have all 26 images; paper 1 used 109")
@@ -112,16 +147,25 @@ fn raw_ar_runs_by_its_axis_or_its_eyes() {
     assert_all(
         &cells(&scratch),
         12,
-        &[("dataset", "ar"), ("total", "15"), ("center", "axis"), ("size", "120x165")],
+        &[
+            ("dataset", "ar"),
+            ("total", "15"),
+            ("center", "axis"),
+            ("size", "120x165"),
+        ],
     );
     scratch.write("data/ar/eyes.csv", &eyes);
     scratch.run("reproduce").ok();
     assert_all(&cells(&scratch), 12, &[("center", "eyes")]);
 
     scratch.write("data/ar/disc1/m-02-7.raw", [0; 1000]);
-    scratch.run("reproduce").fails_with(&["m-02-7.raw", "1327104 bytes"]);
+    scratch
+        .run("reproduce")
+        .fails_with(&["m-02-7.raw", "1327104 bytes"]);
     scratch.write("data/ar/eyes.csv", eyes.split_once('\n').unwrap().1);
-    scratch.run("reproduce").fails_with(&["m-001-01", "no eye positions"]);
+    scratch
+        .run("reproduce")
+        .fails_with(&["m-001-01", "no eye positions"]);
 }
 
 #[test]
@@ -132,17 +176,30 @@ fn cropped_ar_runs_as_it_is() {
     assert_all(
         &cells(&scratch),
         12,
-        &[("dataset", "ar"), ("total", "15"), ("center", "none"), ("size", "native")],
+        &[
+            ("dataset", "ar"),
+            ("total", "15"),
+            ("center", "none"),
+            ("size", "native"),
+        ],
     );
     fs::remove_file(scratch.path("data/ar/disc2/W-001-09.bmp")).unwrap();
-    scratch.run("reproduce").fails_with(&["w-001 (has 25, lacks image 9)"]);
+    scratch
+        .run("reproduce")
+        .fails_with(&["w-001 (has 25, lacks image 9)"]);
 }
 
 #[test]
 fn texas_runs_by_a_seeded_split_or_the_users_list() {
     let scratch = Scratch::new();
     trees::texas(&scratch);
-    assert!(scratch.run("reproduce").ok().stderr.contains("6 of 30 nose tips are supplied"));
+    assert!(
+        scratch
+            .run("reproduce")
+            .ok()
+            .stderr
+            .contains("6 of 30 nose tips are supplied")
+    );
     assert_all(
         &cells(&scratch),
         12,
@@ -168,21 +225,31 @@ fn texas_runs_by_a_seeded_split_or_the_users_list() {
     assert_all(
         &cells(&scratch),
         12,
-        &[("protocol", "listed:train+gallery/train+gallery"), ("total", "20")],
+        &[
+            ("protocol", "listed:train+gallery/train+gallery"),
+            ("total", "20"),
+        ],
     );
 
     let scan = |number: usize| {
         format!("data/texas/PreprocessedImages/Clean_{number:04}_001_20050913115022_Range.png")
     };
     scratch.run("train data/texas --out model").ok();
-    assert_eq!(scratch.csv(&format!("identify model {}", scan(4)))[0]["subject"], "001");
+    assert_eq!(
+        scratch.csv(&format!("identify model {}", scan(4)))[0]["subject"],
+        "001"
+    );
     fs::remove_file(scratch.path(&scan(4))).unwrap();
-    scratch.run("reproduce").fails_with(&["Clean_0004_001", "_Range.png is missing"]);
+    scratch
+        .run("reproduce")
+        .fails_with(&["Clean_0004_001", "_Range.png is missing"]);
 }
 
 #[test]
 fn a_partial_open_database_is_refused() {
     let scratch = Scratch::with_faces(crate::support::FACES);
     fs::rename(scratch.path("faces"), scratch.made("data/orl")).unwrap();
-    scratch.run("reproduce").fails_with(&["48 images of 8 people", "400 of 40"]);
+    scratch
+        .run("reproduce")
+        .fails_with(&["48 images of 8 people", "400 of 40"]);
 }

@@ -9,12 +9,18 @@ fn every_method_answers_as_its_peer_probe_by_probe() {
     let (scratch, reference) = (with_data(), rows(&read("../reference/methods.csv")));
     assert_eq!(reference.len(), 84);
     for row in reference {
-        let stated =
-            ["face", "method", "metric", "dims"].into_iter().filter(|&key| !row[key].is_empty());
+        let stated = ["face", "method", "metric", "dims"]
+            .into_iter()
+            .filter(|&key| !row[key].is_empty());
         let recipe: String = stated.map(|key| format!(" --{key} {}", row[key])).collect();
-        let command = format!("evaluate data/{} --split {}{recipe}", row["dataset"], row["train"]);
-        let (found, expected) =
-            (scratch.predictions(&command), row["predicted"].split(' ').collect::<Vec<_>>());
+        let command = format!(
+            "evaluate data/{} --split {}{recipe}",
+            row["dataset"], row["train"]
+        );
+        let (found, expected) = (
+            scratch.predictions(&command),
+            row["predicted"].split(' ').collect::<Vec<_>>(),
+        );
         let differs = |(found, expected): &(&crate::support::Row, &&str)| {
             found["predicted"].trim_start_matches(|c: char| c.is_alphabetic() || c == '0')
                 != **expected
@@ -50,7 +56,13 @@ fn the_default_recipe_makes_at_most_half_of_opencvs_errors() {
 fn other_shots_and_neighbouring_lights_are_no_near_copies() {
     let scratch = with_data();
     for (data, distinct) in [("orl", 400), ("yale", 156), ("yaleb", 2414)] {
-        let printed = scratch.run(&format!("inspect data/{data} --format csv")).ok().stdout;
-        assert!(printed.contains(&format!("distinct images,{distinct}\n")), "{printed}");
+        let printed = scratch
+            .run(&format!("inspect data/{data} --format csv"))
+            .ok()
+            .stdout;
+        assert!(
+            printed.contains(&format!("distinct images,{distinct}\n")),
+            "{printed}"
+        );
     }
 }

@@ -22,8 +22,9 @@ fn the_axis_is_at_the_eye_midpoint_on_yale() {
             let path = data()
                 .join("yale")
                 .join(row["name"].replace("subject01.centerlight", "subject01.gif"));
-            let image =
-                image::load_from_memory(&std::fs::read(path).unwrap()).unwrap().into_luma8();
+            let image = image::load_from_memory(&std::fs::read(path).unwrap())
+                .unwrap()
+                .into_luma8();
             let (middle, shift) = (
                 (number(row, "image_left_x") + number(row, "image_right_x")) / 2.0,
                 random.random_range(-30..=30i32),
@@ -36,7 +37,9 @@ fn the_axis_is_at_the_eye_midpoint_on_yale() {
                 }
                 _ => image[(x, y)],
             });
-            changed.save(scratch.made(&format!("{change}/{index}.pgm"))).unwrap();
+            changed
+                .save(scratch.made(&format!("{change}/{index}.pgm")))
+                .unwrap();
             expected.push(match change {
                 "shift" => middle + shift as f32,
                 "mirror" => 319.0 - middle,
@@ -44,8 +47,11 @@ fn the_axis_is_at_the_eye_midpoint_on_yale() {
             });
         }
         let found = scratch.csv(&format!("locate {change}"));
-        let mut errors: Vec<f32> =
-            found.iter().zip(expected).map(|(row, x)| (number(row, "x") - x).abs()).collect();
+        let mut errors: Vec<f32> = found
+            .iter()
+            .zip(expected)
+            .map(|(row, x)| (number(row, "x") - x).abs())
+            .collect();
         errors.sort_by(f32::total_cmp);
         assert!(
             errors.len() == 165 && errors[82] <= 1.5 && errors[156] <= 6.0,
@@ -76,10 +82,18 @@ fn nose_tips_are_found_on_rendered_range_images() {
 #[ignore = "needs HALFFACE_DATA"]
 fn paper_1_runs_on_rendered_range_images() {
     let scratch = with_data();
-    let unmarked = rows(&read("range-rendered/truth.csv")).into_iter().map(|row| {
-        format!("data/range-rendered/{},{},{}\n", row["path"], row["subject"], row["role"])
-    });
-    scratch.write("unmarked.csv", format!("path,subject,role\n{}", unmarked.collect::<String>()));
+    let unmarked = rows(&read("range-rendered/truth.csv"))
+        .into_iter()
+        .map(|row| {
+            format!(
+                "data/range-rendered/{},{},{}\n",
+                row["path"], row["subject"], row["role"]
+            )
+        });
+    scratch.write(
+        "unmarked.csv",
+        format!("path,subject,role\n{}", unmarked.collect::<String>()),
+    );
     let paper = scratch.run("plan paper1").ok().stdout;
     let block = |path| {
         format!(
@@ -95,7 +109,9 @@ fn paper_1_runs_on_rendered_range_images() {
     let cells = scratch.csv("run plan.toml");
     assert!(
         cells.len() == 24
-            && cells.iter().all(|cell| cell["total"] == "662" && cell["dataset"] != "texas")
+            && cells
+                .iter()
+                .all(|cell| cell["total"] == "662" && cell["dataset"] != "texas")
     );
 
     // An independent NumPy run's figures, with the true nose tips. docs/reproduction.md explains MPCA's gap.
@@ -107,9 +123,19 @@ fn paper_1_runs_on_rendered_range_images() {
         ("svm", [11.3, 11.5], 3.0),
     ];
     for (method, rates, tolerance) in expected {
-        for (cell, rate) in cells[..12].iter().filter(|cell| cell["method"] == method).zip(rates) {
-            assert!((number(cell, "correct") / 6.62 - rate).abs() <= tolerance, "{cell:?}");
+        for (cell, rate) in cells[..12]
+            .iter()
+            .filter(|cell| cell["method"] == method)
+            .zip(rates)
+        {
+            assert!(
+                (number(cell, "correct") / 6.62 - rate).abs() <= tolerance,
+                "{cell:?}"
+            );
         }
     }
-    assert_ne!(scratch.csv("inspect data/range-rendered")[0]["value"], "texas");
+    assert_ne!(
+        scratch.csv("inspect data/range-rendered")[0]["value"],
+        "texas"
+    );
 }

@@ -21,7 +21,10 @@ use support::Scratch;
 
 fn data() -> PathBuf {
     let folder = std::env::var_os("HALFFACE_DATA").expect("these tests need HALFFACE_DATA");
-    support::repository().join(folder).canonicalize().expect("HALFFACE_DATA should name a folder")
+    support::repository()
+        .join(folder)
+        .canonicalize()
+        .expect("HALFFACE_DATA should name a folder")
 }
 
 fn read(path: impl AsRef<Path>) -> String {
@@ -48,9 +51,15 @@ fn the_papers_tables() {
 #[ignore = "needs HALFFACE_DATA"]
 fn a_full_size_feret_tree_has_the_standard_partitions() {
     let (scratch, coordinates) = (Scratch::new(), read("feret-lists/coords.3368"));
-    let faces = recognizer::facedata::Synthetic { width: 128, height: 192, ..Default::default() };
-    for (shot, stem) in
-        coordinates.lines().filter_map(|line| line.split_whitespace().next()).enumerate()
+    let faces = recognizer::facedata::Synthetic {
+        width: 128,
+        height: 192,
+        ..Default::default()
+    };
+    for (shot, stem) in coordinates
+        .lines()
+        .filter_map(|line| line.split_whitespace().next())
+        .enumerate()
     {
         let image = faces.photograph(stem[..5].parse().unwrap(), shot).0;
         trees::grey_feret_image(
@@ -61,11 +70,18 @@ fn a_full_size_feret_tree_has_the_standard_partitions() {
         );
     }
     scratch.write("data/feret/coords.3368", coordinates);
-    for (list, name) in trees::GREY_LISTS.iter().zip(["gallery", "fb", "fc", "dup1", "dup2"]) {
+    for (list, name) in trees::GREY_LISTS
+        .iter()
+        .zip(["gallery", "fb", "fc", "dup1", "dup2"])
+    {
         trees::grey_feret_list(&scratch, list, &read(format!("feret-lists/{name}.txt")));
     }
     assert!(
-        scratch.run("inspect data/feret --format csv").ok().stdout.contains("Roles,gallery,1196")
+        scratch
+            .run("inspect data/feret --format csv")
+            .ok()
+            .stdout
+            .contains("Roles,gallery,1196")
     );
     let cells = scratch.csv("reproduce");
     let sizes: Vec<_> = cells

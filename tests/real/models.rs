@@ -21,26 +21,40 @@ fn shuffled_people(seed: u64) -> Vec<usize> {
 }
 
 fn images(folder: &str, people: &[usize], shots: RangeInclusive<usize>) -> Vec<String> {
-    let of_person =
-        |person| shots.clone().map(move |shot| format!("{folder}/s{person}/{shot}.pgm"));
+    let of_person = |person| {
+        shots
+            .clone()
+            .map(move |shot| format!("{folder}/s{person}/{shot}.pgm"))
+    };
     people.iter().flat_map(of_person).collect()
 }
 
 /// Each image under the name of its folder.
 fn labelled(images: Vec<String>) -> Vec<(String, String)> {
-    images.into_iter().map(|path| (path.rsplit('/').nth(1).unwrap().into(), path)).collect()
+    images
+        .into_iter()
+        .map(|path| (path.rsplit('/').nth(1).unwrap().into(), path))
+        .collect()
 }
 
 fn train(scratch: &Scratch, images: &[(String, String)]) {
     scratch.write(
         "list.txt",
-        images.iter().map(|(name, path)| format!("{path};{name}\n")).collect::<String>(),
+        images
+            .iter()
+            .map(|(name, path)| format!("{path};{name}\n"))
+            .collect::<String>(),
     );
     scratch.run("train list.txt --out model --force").ok();
 }
 
 fn enrol(scratch: &Scratch, name: &str, images: &[String]) {
-    scratch.run(&format!("enroll model --subject {name} {}", images.join(" "))).ok();
+    scratch
+        .run(&format!(
+            "enroll model --subject {name} {}",
+            images.join(" ")
+        ))
+        .ok();
 }
 
 /// What became of some probes.
@@ -71,7 +85,9 @@ impl Tally {
 
 /// Past the test harness, so that the figures show when the test passes.
 fn show(figures: &str) {
-    std::io::stderr().write_all(format!("{figures}\n").as_bytes()).unwrap();
+    std::io::stderr()
+        .write_all(format!("{figures}\n").as_bytes())
+        .unwrap();
 }
 
 #[test]
@@ -86,14 +102,20 @@ fn a_model_of_half_of_orl_knows_its_people_and_learns_the_rest() {
         own.ask(&scratch, &images(CLEAN, known, 6..=10));
         foreign.ask(&scratch, &images(CLEAN, strangers, 1..=10));
         for &person in strangers {
-            enrol(&scratch, &format!("s{person}"), &images(CLEAN, &[person], 1..=5));
+            enrol(
+                &scratch,
+                &format!("s{person}"),
+                &images(CLEAN, &[person], 1..=5),
+            );
         }
         enrolled.ask(&scratch, &images(CLEAN, strangers, 6..=10));
     }
     let named = own.percent(own.named_rightly);
     let let_in = foreign.percent(foreign.accepted);
     let learnt = enrolled.percent(enrolled.nearest_is_right);
-    show(&format!("clean: named {named:.1}%, let in {let_in:.1}%, learnt {learnt:.1}%"));
+    show(&format!(
+        "clean: named {named:.1}%, let in {let_in:.1}%, learnt {learnt:.1}%"
+    ));
     assert!(named >= 93.8 && let_in <= 7.5 && learnt >= 95.0);
 }
 
@@ -109,8 +131,10 @@ fn spoilt(face: &GrayImage, spoiling: &str, random: &mut Xoshiro256PlusPlus) -> 
             _ => {
                 let (sine, cosine) = 15f32.to_radians().sin_cos();
                 let (across, down) = (x as f32 - 46.0, y as f32 - 56.0);
-                let from =
-                    (46.0 + cosine * across - sine * down, 56.0 + sine * across + cosine * down);
+                let from = (
+                    46.0 + cosine * across - sine * down,
+                    56.0 + sine * across + cosine * down,
+                );
                 imageops::interpolate_bilinear(face, from.0, from.1)
                     .map_or(0.0, |level| level[0].into())
             }
@@ -146,13 +170,23 @@ fn awkward_enrolments_leave_the_rates_alone() {
         training[21].0 = training[80].0.clone();
         train(&scratch, &training);
         for (spoiling, &person) in SPOILINGS.into_iter().zip(awkward) {
-            enrol(&scratch, &format!("s{person}"), &images(spoiling, &[person], 1..=3));
+            enrol(
+                &scratch,
+                &format!("s{person}"),
+                &images(spoiling, &[person], 1..=3),
+            );
         }
         // Somebody comes again under a second name, and somebody adds a blurred image of their own.
         enrol(&scratch, "again", &images(CLEAN, &known[19..], 6..=10));
-        enrol(&scratch, &format!("s{}", known[1]), &images("blurred", &known[1..2], 1..=1));
+        enrol(
+            &scratch,
+            &format!("s{}", known[1]),
+            &images("blurred", &known[1..2], 1..=1),
+        );
         let copies = images(CLEAN, &known[2..3], 1..=5).join(" ");
-        scratch.run(&format!("enroll model --subject copy {copies}")).fails_with(&["two people"]);
+        scratch
+            .run(&format!("enroll model --subject copy {copies}"))
+            .fails_with(&["two people"]);
 
         own.ask(&scratch, &images(CLEAN, &known[..19], 6..=10));
         foreign.ask(&scratch, &images(CLEAN, strangers, 1..=10));
@@ -160,7 +194,10 @@ fn awkward_enrolments_leave_the_rates_alone() {
             tally.ask(&scratch, &images(spoiling, strangers, 1..=10));
         }
     }
-    let (named, let_in) = (own.percent(own.named_rightly), foreign.percent(foreign.accepted));
+    let (named, let_in) = (
+        own.percent(own.named_rightly),
+        foreign.percent(foreign.accepted),
+    );
     let spoilt_let_in = spoilt_foreign.map(|tally| tally.percent(tally.accepted));
     show(&format!(
         "awkward: named {named:.1}%, let in {let_in:.1}%, and {spoilt_let_in:.1?} of {SPOILINGS:?}"
@@ -174,19 +211,28 @@ fn released_models_give_the_same_people_and_distances() {
     let scratch = with_data();
     for name in ["default", "ica", "lbp", "mpca-lda", "svm"] {
         let stem = format!("../released/2be3dc0/{name}");
-        std::fs::copy(crate::data().join(format!("{stem}.model")), scratch.path("model")).unwrap();
+        std::fs::copy(
+            crate::data().join(format!("{stem}.model")),
+            scratch.path("model"),
+        )
+        .unwrap();
         let released = rows(&read(format!("{stem}.csv")));
         assert_eq!(released.len(), 12);
         // The second time, the model has been written again in today's format.
         for _ in 0..2 {
             for answers in released.chunks(3) {
-                let found =
-                    scratch.csv(&format!("identify model {CLEAN}/{} --top 3", answers[0]["image"]));
+                let found = scratch.csv(&format!(
+                    "identify model {CLEAN}/{} --top 3",
+                    answers[0]["image"]
+                ));
                 assert_eq!(found.len(), 3);
                 for (found, answer) in found.iter().zip(answers) {
                     let [ours, theirs] =
                         [found, answer].map(|row| row["distance"].parse::<f64>().unwrap());
-                    assert!((ours - theirs).abs() <= 1e-5 * theirs.max(1.0), "{name}: {found:?}");
+                    assert!(
+                        (ours - theirs).abs() <= 1e-5 * theirs.max(1.0),
+                        "{name}: {found:?}"
+                    );
                     assert_eq!(
                         [&found["subject"], &found["accepted"]],
                         [&answer["subject"], &answer["accepted"]],

@@ -11,7 +11,10 @@ use crate::{cargo, workspace};
 fn succeed(command: &mut Command) -> Result<()> {
     let program = command.get_program().to_string_lossy().into_owned();
     ensure!(
-        command.status().with_context(|| format!("cannot start {program}"))?.success(),
+        command
+            .status()
+            .with_context(|| format!("cannot start {program}"))?
+            .success(),
         "{program} failed"
     );
     Ok(())
@@ -43,7 +46,11 @@ pub fn run(data: &Path, only: &[String], no_avx512: bool) -> Result<()> {
     let (scripts, scratch) = (workspace().join("xtask/bench"), target.join("bench"));
     let python = scratch.join("venv/bin/python");
     if !python.exists() {
-        succeed(Command::new("python3").args(["-m", "venv"]).arg(scratch.join("venv")))?;
+        succeed(
+            Command::new("python3")
+                .args(["-m", "venv"])
+                .arg(scratch.join("venv")),
+        )?;
     }
     // The list is complete, and PyKale would otherwise bring in PyTorch.
     succeed(
@@ -55,9 +62,16 @@ pub fn run(data: &Path, only: &[String], no_avx512: bool) -> Result<()> {
     if no_avx512 {
         let library = std::path::absolute(scratch.join("hide_avx512.so"))?;
         let flags = ["-O2", "-shared", "-fPIC", "-o"];
-        succeed(Command::new("cc").args(flags).arg(&library).arg(scripts.join("hide_avx512.c")))?;
+        succeed(
+            Command::new("cc")
+                .args(flags)
+                .arg(&library)
+                .arg(scripts.join("hide_avx512.c")),
+        )?;
         bench.env("LD_PRELOAD", library);
     }
-    bench.arg(scripts.join("main.py")).arg(target.join("release"));
+    bench
+        .arg(scripts.join("main.py"))
+        .arg(target.join("release"));
     succeed(bench.arg(data).arg(scratch).args(only))
 }

@@ -15,12 +15,16 @@ pub struct Database<'a> {
 impl Database<'_> {
     /// Whether its folder exists and holds anything.
     pub fn is_in(&self, data: &Path) -> bool {
-        data.join(self.name).read_dir().is_ok_and(|mut entries| entries.next().is_some())
+        data.join(self.name)
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_some())
     }
 
     /// Each image's hash and path.
     pub fn images(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.checksums.lines().filter_map(|line| line.split_once("  "))
+        self.checksums
+            .lines()
+            .filter_map(|line| line.split_once("  "))
     }
 }
 

@@ -40,16 +40,26 @@ impl Fetcher {
             .timeout_connect(Some(to_answer))
             .timeout_recv_response(Some(to_answer))
             .timeout_global(Some(to_finish));
-        Self { agent: config.proxy(proxy).build().into() }
+        Self {
+            agent: config.proxy(proxy).build().into(),
+        }
     }
 
     /// Tries each address in turn. The database's folder appears only once it is whole.
     pub fn fetch(&self, database: &Database<'_>, data: &Path) -> Result<()> {
-        eprintln!("Fetching {} into {}. {}", database.name, data.display(), database.terms);
+        eprintln!(
+            "Fetching {} into {}. {}",
+            database.name,
+            data.display(),
+            database.terms
+        );
         fs::create_dir_all(data).with_context(|| format!("cannot make {}", data.display()))?;
         let mut failures = String::new();
         for address in database.addresses {
-            match self.download(address, data).and_then(|archive| unpack(archive, database, data)) {
+            match self
+                .download(address, data)
+                .and_then(|archive| unpack(archive, database, data))
+            {
                 Ok(()) => return Ok(()),
                 Err(error) => failures += &format!("\n  {address}: {error:#}"),
             }
@@ -60,7 +70,9 @@ impl Fetcher {
     /// The archive, in a file with no name that vanishes however the process ends.
     fn download(&self, address: &str, data: &Path) -> Result<File> {
         let body = self.agent.get(address).call()?.into_body();
-        let bar = body.content_length().map_or_else(ProgressBar::no_length, ProgressBar::new);
+        let bar = body
+            .content_length()
+            .map_or_else(ProgressBar::no_length, ProgressBar::new);
         let bar = bar.with_style(ProgressStyle::with_template(
             "[{bar:30}] {bytes} of {total_bytes}, {bytes_per_sec}",
         )?);
@@ -75,24 +87,37 @@ impl Fetcher {
 }
 
 fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    Sha256::digest(bytes)
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 fn unpack(archive: File, database: &Database<'_>, data: &Path) -> Result<()> {
     let mut archive = zip::ZipArchive::new(io::BufReader::new(archive))
         .context("it is not a whole zip archive")?;
     let mut wanted: HashMap<&str, Vec<&str>> = HashMap::new();
-    database.images().for_each(|(hash, path)| wanted.entry(hash).or_default().push(path));
-    let staging = tempfile::Builder::new().prefix(".fetching-").tempdir_in(data)?;
+    database
+        .images()
+        .for_each(|(hash, path)| wanted.entry(hash).or_default().push(path));
+    let staging = tempfile::Builder::new()
+        .prefix(".fetching-")
+        .tempdir_in(data)?;
     let draft = staging.path().join(database.name);
     for index in 0..archive.len() {
         let entry = archive.by_index(index)?;
-        ensure!(entry.enclosed_name().is_some(), "the archive has a path that leaves its folder");
+        ensure!(
+            entry.enclosed_name().is_some(),
+            "the archive has a path that leaves its folder"
+        );
         if !entry.is_file() || entry.size() > ENTRY_BYTES {
             continue;
         }
         let mut bytes = Vec::new();
-        entry.take(ENTRY_BYTES).read_to_end(&mut bytes).context("the archive is damaged")?;
+        entry
+            .take(ENTRY_BYTES)
+            .read_to_end(&mut bytes)
+            .context("the archive is damaged")?;
         for path in wanted
             .remove(sha256(&bytes).as_str())
             .into_iter()
@@ -142,13 +167,17 @@ mod tests {
 
     use super::*;
 
-    const GOOD: [(&str, &str); 3] =
-        [("top/a/one.pgm", "first"), ("top/other/two.pgm", "second"), ("top/README", "stray")];
+    const GOOD: [(&str, &str); 3] = [
+        ("top/a/one.pgm", "first"),
+        ("top/other/two.pgm", "second"),
+        ("top/README", "stray"),
+    ];
 
     fn archive(entries: &[(&str, &str)]) -> Vec<u8> {
         let mut zip = zip::ZipWriter::new(Cursor::new(Vec::new()));
         for (name, text) in entries {
-            zip.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+            zip.start_file(*name, zip::write::SimpleFileOptions::default())
+                .unwrap();
             zip.write_all(text.as_bytes()).unwrap();
         }
         zip.finish().unwrap().into_inner()
@@ -186,7 +215,12 @@ mod tests {
     fn fetch_from(addresses: &[&str], patience: Duration) -> (tempfile::TempDir, Result<()>) {
         let (first, second) = (sha256(b"first"), sha256(b"second"));
         let checksums = format!("{first}  s1/1.pgm\n{second}  s2/1.pgm\n{second}  s2/copy.pgm\n");
-        let database = Database { name: "faces", terms: "", addresses, checksums: &checksums };
+        let database = Database {
+            name: "faces",
+            terms: "",
+            addresses,
+            checksums: &checksums,
+        };
         let root = tempfile::tempdir().unwrap();
         let data = root.path().join("data");
         let result = Fetcher::new(patience, patience, None)
@@ -214,13 +248,22 @@ mod tests {
 
     #[test]
     fn the_mirror_serves_when_the_official_address_fails() {
-        let addresses = [response("404 Not Found", b""), response("200 OK", &archive(&GOOD))]
-            .map(|bytes| serve(bytes, Duration::ZERO));
+        let addresses = [
+            response("404 Not Found", b""),
+            response("200 OK", &archive(&GOOD)),
+        ]
+        .map(|bytes| serve(bytes, Duration::ZERO));
         let (root, result) = fetch_from(&[&addresses[0], &addresses[1]], Duration::from_secs(30));
         result.unwrap();
         assert_eq!(names(&root.path().join("data")), ["faces"]);
-        assert_eq!(names(&root.path().join("data/faces/s2")), ["1.pgm", "copy.pgm"]);
-        assert_eq!(fs::read(root.path().join("data/faces/s1/1.pgm")).unwrap(), b"first");
+        assert_eq!(
+            names(&root.path().join("data/faces/s2")),
+            ["1.pgm", "copy.pgm"]
+        );
+        assert_eq!(
+            fs::read(root.path().join("data/faces/s1/1.pgm")).unwrap(),
+            b"first"
+        );
     }
 
     #[test]
@@ -235,7 +278,10 @@ mod tests {
                 "wrong bytes, such as s2/1.pgm",
             ),
             (
-                response("200 OK", &archive(&[GOOD[0], GOOD[1], ("../../escaped", "second")])),
+                response(
+                    "200 OK",
+                    &archive(&[GOOD[0], GOOD[1], ("../../escaped", "second")]),
+                ),
                 "leaves its folder",
             ),
         ];
@@ -256,6 +302,9 @@ mod tests {
 
     #[test]
     fn the_lists_hold_every_sample_image() {
-        assert_eq!(crate::DATABASES.map(|database| database.images().count()), [165, 400, 2414]);
+        assert_eq!(
+            crate::DATABASES.map(|database| database.images().count()),
+            [165, 400, 2414]
+        );
     }
 }

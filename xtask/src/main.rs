@@ -60,7 +60,8 @@ struct Data {
 
 impl Data {
     fn folder(self) -> PathBuf {
-        self.data.unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("halfface"))
+        self.data
+            .unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("halfface"))
     }
 }
 
@@ -75,7 +76,12 @@ fn run(task: Task) -> Result<ExitCode> {
     let is_offline =
         std::env::var_os("HALFFACE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0");
     match task {
-        Task::Reproduce { offline, data, out, rest } => {
+        Task::Reproduce {
+            offline,
+            data,
+            out,
+            rest,
+        } => {
             let folder = data.folder();
             for database in DATABASES
                 .iter()
@@ -87,7 +93,9 @@ fn run(task: Task) -> Result<ExitCode> {
             }
             let mut command = cargo(&["run", "--release", "--locked", "--package", "halfface"]);
             command.args(["--", "reproduce", "--data"]).arg(folder);
-            command.args(out.iter().flat_map(|out| [Path::new("--out"), out])).args(rest);
+            command
+                .args(out.iter().flat_map(|out| [Path::new("--out"), out]))
+                .args(rest);
             let status = command.status().context("cannot start cargo")?;
             return Ok(ExitCode::from(if status.success() { 0 } else { 2 }));
         }
@@ -111,7 +119,11 @@ fn run(task: Task) -> Result<ExitCode> {
             }
             ensure!(failed.is_empty(), "not fetched: {}", failed.join(", "));
         }
-        Task::Bench { data, no_avx512, only } => bench::run(&data.folder(), &only, no_avx512)?,
+        Task::Bench {
+            data,
+            no_avx512,
+            only,
+        } => bench::run(&data.folder(), &only, no_avx512)?,
     }
     Ok(ExitCode::SUCCESS)
 }
@@ -133,6 +145,9 @@ fn cargo(arguments: &[&str]) -> Command {
     }) {
         command.env_remove(key);
     }
-    command.args(arguments).arg("--manifest-path").arg(workspace().join("Cargo.toml"));
+    command
+        .args(arguments)
+        .arg("--manifest-path")
+        .arg(workspace().join("Cargo.toml"));
     command
 }

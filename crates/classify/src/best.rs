@@ -21,12 +21,19 @@ pub(crate) struct Best<'a> {
 
 impl<'a> Best<'a> {
     pub(crate) fn new(wanted: usize, groups: Option<&'a [usize]>) -> Self {
-        Self { found: Vec::with_capacity(wanted.min(64)), wanted, groups, bar: f32::INFINITY }
+        Self {
+            found: Vec::with_capacity(wanted.min(64)),
+            wanted,
+            groups,
+            bar: f32::INFINITY,
+        }
     }
 
     /// As many empty lists of the same kind.
     pub(crate) fn several(&self, count: usize) -> Vec<Self> {
-        (0..count).map(|_| Self::new(self.wanted, self.groups)).collect()
+        (0..count)
+            .map(|_| Self::new(self.wanted, self.groups))
+            .collect()
     }
 
     #[inline(never)]
@@ -34,8 +41,11 @@ impl<'a> Best<'a> {
         if distance >= self.bar {
             return;
         }
-        let rival =
-            |groups: &[usize]| self.found.iter().position(|n| groups[n.index] == groups[index]);
+        let rival = |groups: &[usize]| {
+            self.found
+                .iter()
+                .position(|n| groups[n.index] == groups[index])
+        };
         match self.groups.and_then(rival) {
             Some(rival) if self.found[rival].distance <= distance => return,
             Some(rival) => drop(self.found.remove(rival)),
@@ -83,7 +93,11 @@ impl<'a> Best<'a> {
             // Distances are not negative, so their bits are in their order.
             let (wanted, mut bar) = (self.wanted.min(SETS + 1) as u32, f32::INFINITY.to_bits());
             for (&reached, least) in reached.iter().zip(&minima) {
-                bar = bar.min(if reached >= wanted { least.to_bits() } else { u32::MAX });
+                bar = bar.min(if reached >= wanted {
+                    least.to_bits()
+                } else {
+                    u32::MAX
+                });
             }
             self.bar = f32::from_bits(bar).next_up();
         }

@@ -10,7 +10,11 @@ pub enum Error {
     )]
     NotFinite,
     #[error("{what} should be {expected}, but is {found}")]
-    Shape { what: &'static str, expected: usize, found: usize },
+    Shape {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
     #[error("an SVM needs 2 to {most} classes, but there are {found}; nearest neighbour has no such limit", most = crate::Svm::MAX_CLASSES)]
     Classes { found: usize },
     #[error("the training samples do not vary, so nothing separates them")]
@@ -29,6 +33,14 @@ impl Error {
         expected: usize,
         found: usize,
     ) -> Result<(), Self> {
-        if expected == found { Ok(()) } else { Err(Self::Shape { what, expected, found }) }
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::Shape {
+                what,
+                expected,
+                found,
+            })
+        }
     }
 }

@@ -58,8 +58,14 @@ struct Stored {
 #[cfg(feature = "serde")]
 impl From<Gallery> for Stored {
     fn from(gallery: Gallery) -> Self {
-        let values = (0..gallery.count()).flat_map(|row| gallery.row(row)).collect();
-        Self { metric: gallery.metric, width: gallery.width(), values }
+        let values = (0..gallery.count())
+            .flat_map(|row| gallery.row(row))
+            .collect();
+        Self {
+            metric: gallery.metric,
+            width: gallery.width(),
+            values,
+        }
     }
 }
 
@@ -81,12 +87,18 @@ pub(crate) struct Checked {
 impl Checked {
     pub(crate) fn read(rows: &dyn Rows, range: Range<usize>) -> Result<Self, Error> {
         let mut values = vec![0.0; range.len() * rows.width()];
-        let tasks = values.par_chunks_mut(rows.width()).zip(range).with_min_len(1024);
+        let tasks = values
+            .par_chunks_mut(rows.width())
+            .zip(range)
+            .with_min_len(1024);
         tasks.for_each_init(
             || vec![0.0; rows.width()],
             |wide, (narrow, row)| {
                 rows.read(row, 0, wide);
-                narrow.iter_mut().zip(&*wide).for_each(|(narrow, &wide)| *narrow = wide as f32);
+                narrow
+                    .iter_mut()
+                    .zip(&*wide)
+                    .for_each(|(narrow, &wide)| *narrow = wide as f32);
             },
         );
         Self::new(values, rows.width())
@@ -97,7 +109,10 @@ impl Checked {
         let inverse_lengths: Vec<f32> = rows.map(inverse_length).collect();
         match inverse_lengths.iter().any(|inverse| inverse.is_nan()) {
             true => Err(Error::NotFinite),
-            false => Ok(Self { values, inverse_lengths }),
+            false => Ok(Self {
+                values,
+                inverse_lengths,
+            }),
         }
     }
 }
@@ -131,7 +146,11 @@ impl Gallery {
         if rows.count() == 0 || rows.width() == 0 {
             return Err(Error::Empty);
         }
-        Ok(Self::of(Checked::read(rows, 0..rows.count())?, rows.width(), metric))
+        Ok(Self::of(
+            Checked::read(rows, 0..rows.count())?,
+            rows.width(),
+            metric,
+        ))
     }
 
     /// A gallery that takes over row-major `values`, without a second copy.
@@ -167,7 +186,10 @@ impl Gallery {
 
     /// The values of one row, or nothing past the last.
     pub fn row(&self, index: usize) -> impl Iterator<Item = f32> + '_ {
-        (index < self.count()).then(|| self.panels.row(index)).into_iter().flatten()
+        (index < self.count())
+            .then(|| self.panels.row(index))
+            .into_iter()
+            .flatten()
     }
 
     /// Shows `visit` each probe's index and its distances to the whole gallery, holding only a
@@ -182,25 +204,36 @@ impl Gallery {
         const TASKS: usize = 16;
         const BATCH: usize = 48;
         self.check_probes(probes)?;
-        let task = probes.count().div_ceil(TASKS).next_multiple_of(BATCH).max(BATCH);
-        let batch = if self.count() < 100_000 { BATCH } else { BATCH / 4 };
-        let tasks = (0..probes.count()).into_par_iter().step_by(task).map(|first| {
-            let (mut accumulator, mut distances) = (start(), Vec::new());
-            let end = probes.count().min(first + task);
-            for first in (first..end).step_by(batch) {
-                let queries = Checked::read(probes, first..end.min(first + batch))?;
-                self.distances(
-                    &queries.values,
-                    &queries.inverse_lengths,
-                    0..self.count(),
-                    &mut distances,
-                );
-                for (probe, distances) in (first..).zip(distances.chunks_exact(self.count())) {
-                    visit(&mut accumulator, probe, distances);
+        let task = probes
+            .count()
+            .div_ceil(TASKS)
+            .next_multiple_of(BATCH)
+            .max(BATCH);
+        let batch = if self.count() < 100_000 {
+            BATCH
+        } else {
+            BATCH / 4
+        };
+        let tasks = (0..probes.count())
+            .into_par_iter()
+            .step_by(task)
+            .map(|first| {
+                let (mut accumulator, mut distances) = (start(), Vec::new());
+                let end = probes.count().min(first + task);
+                for first in (first..end).step_by(batch) {
+                    let queries = Checked::read(probes, first..end.min(first + batch))?;
+                    self.distances(
+                        &queries.values,
+                        &queries.inverse_lengths,
+                        0..self.count(),
+                        &mut distances,
+                    );
+                    for (probe, distances) in (first..).zip(distances.chunks_exact(self.count())) {
+                        visit(&mut accumulator, probe, distances);
+                    }
                 }
-            }
-            Ok(accumulator)
-        });
+                Ok(accumulator)
+            });
         tasks.collect()
     }
 
@@ -212,15 +245,21 @@ impl Gallery {
         rows_of: impl Fn(usize) -> &'a [usize] + Sync,
     ) -> Result<Vec<f32>, Error> {
         self.check_probes(probes)?;
-        let each = (0..probes.count()).into_par_iter().with_min_len(256).map(|probe| {
-            let query = Checked::read(probes, probe..probe + 1)?;
-            let mut least = f32::INFINITY;
-            let rows = rows_of(probe).iter().copied().filter(|&row| row < self.count());
-            self.scan_rows(&query.values, query.inverse_lengths[0], rows, |_, found| {
-                least = least.min(found)
+        let each = (0..probes.count())
+            .into_par_iter()
+            .with_min_len(256)
+            .map(|probe| {
+                let query = Checked::read(probes, probe..probe + 1)?;
+                let mut least = f32::INFINITY;
+                let rows = rows_of(probe)
+                    .iter()
+                    .copied()
+                    .filter(|&row| row < self.count());
+                self.scan_rows(&query.values, query.inverse_lengths[0], rows, |_, found| {
+                    least = least.min(found)
+                });
+                Ok(least)
             });
-            Ok(least)
-        });
         each.collect()
     }
 
@@ -259,10 +298,11 @@ impl Gallery {
         let (mut held, mut distances) = (0..0, [0.0; Panels::ALIGNMENT]);
         for row in rows {
             if !held.contains(&row) {
-                self.panels.compare_around(self.metric.measure(), query, row, |first, sums| {
-                    held = first..first + sums.len();
-                    self.finish(inverse_length, first, sums, &mut distances);
-                });
+                self.panels
+                    .compare_around(self.metric.measure(), query, row, |first, sums| {
+                        held = first..first + sums.len();
+                        self.finish(inverse_length, first, sums, &mut distances);
+                    });
             }
             sink(row, distances[row - held.start]);
         }
@@ -270,8 +310,12 @@ impl Gallery {
 
     /// `rows` in pieces that stay in the cache while all queries pass over them.
     pub(crate) fn pieces(&self, rows: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-        let step = ((1 << 15) / self.width()).max(1).next_multiple_of(Panels::ALIGNMENT);
-        rows.clone().step_by(step).map(move |first| first..rows.end.min(first + step))
+        let step = ((1 << 15) / self.width())
+            .max(1)
+            .next_multiple_of(Panels::ALIGNMENT);
+        rows.clone()
+            .step_by(step)
+            .map(move |first| first..rows.end.min(first + step))
     }
 
     /// Gives `sink` a query's index, a row's index, and the distances to that row and those after.

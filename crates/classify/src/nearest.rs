@@ -70,7 +70,11 @@ impl NearestNeighbourModel {
     pub fn predict(&self, probes: &dyn Rows) -> Result<Vec<usize>, Error> {
         self.check()?;
         let nearest = self.gallery.nearest(probes, 1)?;
-        Ok(nearest.iter().flatten().map(|neighbour| self.labels[neighbour.index]).collect())
+        Ok(nearest
+            .iter()
+            .flatten()
+            .map(|neighbour| self.labels[neighbour.index])
+            .collect())
     }
 
     /// For each probe, its distance to each training sample.
@@ -103,11 +107,17 @@ impl NearestNeighbourModel {
         self.check()?;
         let parts = self
             .gallery
-            .fold_distances(probes, Vec::new, |rows, _, distances| rows.push(row_of(distances)))?;
+            .fold_distances(probes, Vec::new, |rows, _, distances| {
+                rows.push(row_of(distances))
+            })?;
         Ok(parts.into_iter().flatten().collect())
     }
 
     fn check(&self) -> Result<(), Error> {
-        Error::check_shape("the number of labels", self.gallery.count(), self.labels.len())
+        Error::check_shape(
+            "the number of labels",
+            self.gallery.count(),
+            self.labels.len(),
+        )
     }
 }

@@ -52,25 +52,58 @@ impl Gallery {
         let empty = Best::new(wanted, groups);
         // Threads share out the probes, or the gallery if that leaves each too few.
         let work = probes.count().saturating_mul(self.count() * self.width());
-        let threads = if work < 1 << 19 { 1 } else { rayon::current_num_threads() };
-        let (batch, step) = match probes.count() >= 96 * threads {
-            true => (probes.count().div_ceil(threads).next_multiple_of(6).min(BATCH), self.count()),
-            false => (BATCH, self.count().div_ceil(threads).next_multiple_of(Panels::ALIGNMENT)),
+        let threads = if work < 1 << 19 {
+            1
+        } else {
+            rayon::current_num_threads()
         };
-        let batches = (0..probes.count()).into_par_iter().step_by(batch).map(|first| {
-            let queries = Checked::read(probes, first..probes.count().min(first + batch))?;
-            let parts = (0..self.count()).into_par_iter().step_by(step).map(|start| {
-                self.search_range(&queries, start..self.count().min(start + step), &empty)
+        let (batch, step) = match probes.count() >= 96 * threads {
+            true => (
+                probes
+                    .count()
+                    .div_ceil(threads)
+                    .next_multiple_of(6)
+                    .min(BATCH),
+                self.count(),
+            ),
+            false => (
+                BATCH,
+                self.count()
+                    .div_ceil(threads)
+                    .next_multiple_of(Panels::ALIGNMENT),
+            ),
+        };
+        let batches = (0..probes.count())
+            .into_par_iter()
+            .step_by(batch)
+            .map(|first| {
+                let queries = Checked::read(probes, first..probes.count().min(first + batch))?;
+                let parts = (0..self.count())
+                    .into_par_iter()
+                    .step_by(step)
+                    .map(|start| {
+                        self.search_range(&queries, start..self.count().min(start + step), &empty)
+                    });
+                let merged = parts.reduce_with(|mut earlier, later| {
+                    for (best, later) in earlier.iter_mut().zip(later) {
+                        later
+                            .found
+                            .iter()
+                            .for_each(|found| best.offer(found.index, found.distance));
+                    }
+                    earlier
+                });
+                Ok(merged
+                    .into_iter()
+                    .flatten()
+                    .map(|best| best.found)
+                    .collect())
             });
-            let merged = parts.reduce_with(|mut earlier, later| {
-                for (best, later) in earlier.iter_mut().zip(later) {
-                    later.found.iter().for_each(|found| best.offer(found.index, found.distance));
-                }
-                earlier
-            });
-            Ok(merged.into_iter().flatten().map(|best| best.found).collect())
-        });
-        Ok(batches.collect::<Result<Vec<Vec<_>>, Error>>()?.into_iter().flatten().collect())
+        Ok(batches
+            .collect::<Result<Vec<Vec<_>>, Error>>()?
+            .into_iter()
+            .flatten()
+            .collect())
     }
 
     fn search_range<'a>(
@@ -141,8 +174,10 @@ impl Gallery {
         let (certain, mut open) = (1.0 - sketch.error(), Vec::new());
 
         for piece in self.pieces(rows.clone()) {
-            let lengths: Vec<f32> =
-                self.inverse_lengths[piece.clone()].iter().map(length).collect();
+            let lengths: Vec<f32> = self.inverse_lengths[piece.clone()]
+                .iter()
+                .map(length)
+                .collect();
             let squares: Vec<f32> = lengths.iter().map(|b| certain * b * b).collect();
             sketch.compare(
                 &self.panels,
@@ -151,7 +186,11 @@ impl Gallery {
                 #[inline(always)]
                 |query, row, sums| {
                     let (a, bar) = (own_lengths[query], best[query].bar);
-                    let bar = if self.metric == Metric::L2 { bar * bar } else { bar };
+                    let bar = if self.metric == Metric::L2 {
+                        bar * bar
+                    } else {
+                        bar
+                    };
                     let (room, weight) = (bar - certain * a * a, 2.0 * Sketch::UNIT * a);
                     let own = row - piece.start..row - piece.start + sums.len();
                     let terms = sums.iter().zip(&lengths[own.clone()]).zip(&squares[own]);
@@ -167,9 +206,12 @@ impl Gallery {
             }
             for (query, row) in open.drain(..) {
                 let values = &queries.values[query * self.width()..][..self.width()];
-                self.scan_rows(values, queries.inverse_lengths[query], row..=row, |row, found| {
-                    best[query].offer(row, found)
-                });
+                self.scan_rows(
+                    values,
+                    queries.inverse_lengths[query],
+                    row..=row,
+                    |row, found| best[query].offer(row, found),
+                );
             }
         }
         rows.end

@@ -37,7 +37,10 @@ impl Kernel {
         let mut origin = distant_origin(samples).unwrap_or_default();
         let level = origin.first().copied().unwrap_or(0.0);
         origin.fill(level);
-        let moments = row_moments(&Shifted { rows: samples, origin: &origin });
+        let moments = row_moments(&Shifted {
+            rows: samples,
+            origin: &origin,
+        });
         let [sum, squares] =
             [0, 1].map(|power| moments.iter().map(|row| row[power]).sum::<f64>() / count);
         let variance = squares - sum * sum;
@@ -45,7 +48,9 @@ impl Kernel {
             return Err(Error::NotFinite);
         }
         match variance > 1e-14 * squares {
-            true => Ok(Self::Rbf { gamma: 1.0 / (samples.width() as f64 * variance) }),
+            true => Ok(Self::Rbf {
+                gamma: 1.0 / (samples.width() as f64 * variance),
+            }),
             false => Err(Error::NoVariance),
         }
     }
@@ -141,15 +146,26 @@ impl Svm {
 
     /// An SVM with C = 1 that balances unequal classes.
     pub fn new(kernel: Kernel) -> Self {
-        Self { kernel, c: 1.0, balance: true }
+        Self {
+            kernel,
+            c: 1.0,
+            balance: true,
+        }
     }
 
     /// Fits to `samples`, with one label each.
     pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<SvmClassifier, Error> {
         let origin = distant_origin(samples).unwrap_or_default();
-        let samples = &Shifted { rows: samples, origin: &origin };
+        let samples = &Shifted {
+            rows: samples,
+            origin: &origin,
+        };
         let machine = self.fit_products(&kernels::gram(samples).transpose(), labels)?;
-        Ok(SvmClassifier { machine, samples: kernels::to_matrix(samples), origin })
+        Ok(SvmClassifier {
+            machine,
+            samples: kernels::to_matrix(samples),
+            origin,
+        })
     }
 
     /// Fits to the inner products between the training samples.
@@ -157,7 +173,11 @@ impl Svm {
         let count = products.count();
         Error::check_shape("the width of the inner products", count, products.width())?;
         Error::check_shape("the number of labels", count, labels.len())?;
-        let gamma = if let Kernel::Rbf { gamma } = self.kernel { gamma } else { 1.0 };
+        let gamma = if let Kernel::Rbf { gamma } = self.kernel {
+            gamma
+        } else {
+            1.0
+        };
         for (name, value) in [("C", self.c), ("gamma", gamma)] {
             if !(value > 0.0 && value.is_finite()) {
                 return Err(Error::Parameter { name, value });
@@ -168,10 +188,15 @@ impl Svm {
         let similarities = self.kernel.matrix(&gram)?;
 
         let mut members = vec![Vec::new(); labels.len()];
-        classes.iter().enumerate().for_each(|(sample, &class)| members[class].push(sample));
+        classes
+            .iter()
+            .enumerate()
+            .for_each(|(sample, &class)| members[class].push(sample));
         let mut coefficients = Mat::zeros(labels.len(), count);
         let mut thresholds = Mat::zeros(labels.len(), labels.len());
-        let pairs: Vec<_> = (0..labels.len()).flat_map(|b| (0..b).map(move |a| (a, b))).collect();
+        let pairs: Vec<_> = (0..labels.len())
+            .flat_map(|b| (0..b).map(move |a| (a, b)))
+            .collect();
         for pairs in pairs.chunks(4096) {
             let solve = |&(a, b): &(usize, usize)| {
                 let (first, second) = (&members[a], &members[b]);
@@ -198,7 +223,14 @@ impl Svm {
             }
         }
         let squares = gram::diagonal(products);
-        Ok(GramSvm { kernel: self.kernel, labels, classes, squares, coefficients, thresholds })
+        Ok(GramSvm {
+            kernel: self.kernel,
+            labels,
+            classes,
+            squares,
+            coefficients,
+            thresholds,
+        })
     }
 
     /// The cost of a sample of the class `own` in its pair with `other`.
@@ -216,10 +248,14 @@ fn number_classes(labels: &[usize]) -> Result<(Vec<usize>, Vec<usize>), Error> {
     distinct.sort_unstable();
     distinct.dedup();
     if !(2..=Svm::MAX_CLASSES).contains(&distinct.len()) {
-        return Err(Error::Classes { found: distinct.len() });
+        return Err(Error::Classes {
+            found: distinct.len(),
+        });
     }
-    let classes =
-        labels.iter().map(|label| distinct.partition_point(|other| other < label)).collect();
+    let classes = labels
+        .iter()
+        .map(|label| distinct.partition_point(|other| other < label))
+        .collect();
     Ok((distinct, classes))
 }
 
@@ -235,7 +271,14 @@ impl GramSvm {
         Error::check_shape("the number of labels", samples.count(), labels.len())?;
         let (labels, classes) = number_classes(labels)?;
         let squares = row_moments(samples).iter().map(|row| row[1]).collect();
-        let svm = Self { kernel, labels, classes, squares, coefficients, thresholds };
+        let svm = Self {
+            kernel,
+            labels,
+            classes,
+            squares,
+            coefficients,
+            thresholds,
+        };
         svm.check().map(|()| svm)
     }
 
@@ -244,10 +287,17 @@ impl GramSvm {
         for found in [self.coefficients.ncols(), self.squares.len()] {
             Error::check_shape("the number of coefficients", self.classes.len(), found)?;
         }
-        let in_use = self.classes.iter().max().map_or(0, |last| last.saturating_add(1));
-        for found in
-            [self.coefficients.nrows(), self.thresholds.nrows(), self.thresholds.ncols(), in_use]
-        {
+        let in_use = self
+            .classes
+            .iter()
+            .max()
+            .map_or(0, |last| last.saturating_add(1));
+        for found in [
+            self.coefficients.nrows(),
+            self.thresholds.nrows(),
+            self.thresholds.ncols(),
+            in_use,
+        ] {
             Error::check_shape("the number of classes", self.labels.len(), found)?;
         }
         Ok(())
@@ -256,7 +306,11 @@ impl GramSvm {
     /// The kernel, the dual coefficients (a row per class, a column per training sample) and the
     /// pairs' thresholds (below the diagonal).
     pub fn parts(&self) -> (Kernel, MatRef<'_, f64>, MatRef<'_, f64>) {
-        (self.kernel, self.coefficients.as_ref(), self.thresholds.as_ref())
+        (
+            self.kernel,
+            self.coefficients.as_ref(),
+            self.thresholds.as_ref(),
+        )
     }
 
     /// The distinct labels, in ascending order.
@@ -273,7 +327,11 @@ impl GramSvm {
             self.classes.len(),
             products.width(),
         )?;
-        Error::check_shape("the number of inner products", probes.count(), products.count())?;
+        Error::check_shape(
+            "the number of inner products",
+            probes.count(),
+            products.count(),
+        )?;
         let count = self.labels.len();
         let each = row_moments(probes).into_par_iter().enumerate().map_init(
             || (vec![0.0; self.classes.len()], vec![0.0; count * count]),
@@ -320,19 +378,39 @@ impl SvmClassifier {
     pub fn predict(&self, probes: &dyn Rows) -> Result<Vec<usize>, Error> {
         let winner = |losses: Vec<f32>| {
             let classes = self.classes().iter().zip(losses);
-            classes.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(&label, _)| label)
+            classes
+                .min_by(|a, b| a.1.total_cmp(&b.1))
+                .map(|(&label, _)| label)
         };
-        Ok(self.scores(probes)?.into_iter().filter_map(winner).collect())
+        Ok(self
+            .scores(probes)?
+            .into_iter()
+            .filter_map(winner)
+            .collect())
     }
 
     /// For each probe, the pairs that each of the [`Self::classes`] lost. As with distances, less is
     /// more alike.
     pub fn scores(&self, probes: &dyn Rows) -> Result<Vec<Vec<f32>>, Error> {
-        Error::check_shape("the width of the probes", self.samples.ncols(), probes.width())?;
+        Error::check_shape(
+            "the width of the probes",
+            self.samples.ncols(),
+            probes.width(),
+        )?;
         if !self.origin.is_empty() {
-            Error::check_shape("the length of the origin", probes.width(), self.origin.len())?;
+            Error::check_shape(
+                "the length of the origin",
+                probes.width(),
+                self.origin.len(),
+            )?;
         }
-        let probes = &Shifted { rows: probes, origin: &self.origin };
-        self.machine.scores(probes, &kernels::products(&self.samples, probes).transpose())
+        let probes = &Shifted {
+            rows: probes,
+            origin: &self.origin,
+        };
+        self.machine.scores(
+            probes,
+            &kernels::products(&self.samples, probes).transpose(),
+        )
     }
 }

@@ -16,12 +16,24 @@ use recognizer::{Model, Rates};
 use crate::args::{Cli, Command, RecipeFlags};
 use crate::terminal::{Bar, note, print, print_sheets, remark};
 
-pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
+pub fn run(
+    Cli {
+        command,
+        format,
+        threads,
+    }: Cli,
+) -> Result<ExitCode> {
     if let Some(threads) = threads {
-        rayon::ThreadPoolBuilder::new().num_threads(threads.into()).build_global()?;
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(threads.into())
+            .build_global()?;
     }
     match command {
-        Command::Reproduce { databases, out, keep } => {
+        Command::Reproduce {
+            databases,
+            out,
+            keep,
+        } => {
             let (folder, extras) = (databases.folder(), keep.extras(true)?);
             note(&format!("databases are read from {}", folder.display()));
             experiments::present(
@@ -34,7 +46,12 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
         }
         Command::Evaluate(comparison) => experiments::evaluate(&comparison, format)?,
         Command::Study(comparison) => experiments::study(&comparison, format)?,
-        Command::Run { plan, databases, out, keep } => {
+        Command::Run {
+            plan,
+            databases,
+            out,
+            keep,
+        } => {
             let (plan, extras) = (Plan::open(&plan)?, keep.extras(out.is_some())?);
             let folder = databases.folder();
             experiments::present(
@@ -45,10 +62,15 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
                 || Ok(plan.run(&folder, &extras, &Bar::new(false))?),
             )?;
         }
-        Command::Plan { name } => {
-            PLANS.iter().filter(|plan| plan.0 == name).try_for_each(|plan| print(plan.1))?
-        }
-        Command::Report { results, out, no_faces } => {
+        Command::Plan { name } => PLANS
+            .iter()
+            .filter(|plan| plan.0 == name)
+            .try_for_each(|plan| print(plan.1))?,
+        Command::Report {
+            results,
+            out,
+            no_faces,
+        } => {
             let mut results = Results::load(&results)?;
             if no_faces {
                 results.remove_faces();
@@ -66,28 +88,63 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
             let input = data.input(&recipe);
             let dataset = input.open()?;
             let output = Output::open(&out, Contents::Faces, &[input])?;
-            remark(experiment::write_prepared(&dataset, &recipe.grid, output, &Bar::new(false))?);
+            remark(experiment::write_prepared(
+                &dataset,
+                &recipe.grid,
+                output,
+                &Bar::new(false),
+            )?);
             note(&format!(
                 "wrote {} faces; check them in {}",
                 dataset.samples().len(),
                 out.join("contact-sheet.png").display()
             ));
         }
-        Command::Train { data, out, force, false_accepts, verify_false_accepts, recipe } => {
-            let rates = Rates { identify: false_accepts, verify: verify_false_accepts };
+        Command::Train {
+            data,
+            out,
+            force,
+            false_accepts,
+            verify_false_accepts,
+            recipe,
+        } => {
+            let rates = Rates {
+                identify: false_accepts,
+                verify: verify_false_accepts,
+            };
             gallery::train(&data, &recipe, rates, &out, force, format)?;
         }
-        Command::Enroll { person, images, eyes } => {
-            gallery::enroll(&person, &images, &eyes, format)?
-        }
-        Command::Remove { model, subject, image } => {
-            gallery::remove(&model, subject.as_deref(), image.as_deref(), format)?
-        }
+        Command::Enroll {
+            person,
+            images,
+            eyes,
+        } => gallery::enroll(&person, &images, &eyes, format)?,
+        Command::Remove {
+            model,
+            subject,
+            image,
+        } => gallery::remove(&model, subject.as_deref(), image.as_deref(), format)?,
         Command::Rename { person, to, merge } => gallery::rename(&person, &to, merge, format)?,
-        Command::Identify { model, images, top, limit, eyes } => {
-            recognition::identify(&model, &images, &eyes, top.get(), limit.strictness(), format)?
-        }
-        Command::Verify { person, image, limit, eyes } => {
+        Command::Identify {
+            model,
+            images,
+            top,
+            limit,
+            eyes,
+        } => recognition::identify(
+            &model,
+            &images,
+            &eyes,
+            top.get(),
+            limit.strictness(),
+            format,
+        )?,
+        Command::Verify {
+            person,
+            image,
+            limit,
+            eyes,
+        } => {
             let accepted = recognition::verify(&person, image, &eyes, limit.strictness(), format)?;
             return Ok(ExitCode::from(u8::from(!accepted)));
         }
@@ -98,7 +155,10 @@ pub fn run(Cli { command, format, threads }: Cli) -> Result<ExitCode> {
                     data.data.display()
                 );
             }
-            print_sheets(&model_tables::inspect_model(&recognition::load(&data.data)?), format)?;
+            print_sheets(
+                &model_tables::inspect_model(&recognition::load(&data.data)?),
+                format,
+            )?;
         }
         Command::Inspect(data) => {
             let dataset = data.input(&RecipeFlags::default()).open()?;

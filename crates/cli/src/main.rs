@@ -21,7 +21,10 @@ fn main() -> ExitCode {
         Ok(Ok(code)) => return code,
         Ok(Err(error)) => with_flags(error.to_string()),
         Err(_) => {
-            let said = PANIC.lock().map(|said| said.replace('\n', " ")).unwrap_or_default();
+            let said = PANIC
+                .lock()
+                .map(|said| said.replace('\n', " "))
+                .unwrap_or_default();
             format!("this is a fault in halfface, which {said}")
         }
     };

@@ -16,12 +16,17 @@ pub fn note(text: &str) {
 }
 
 pub fn remark(remarks: impl IntoIterator<Item = impl std::fmt::Display>) {
-    remarks.into_iter().for_each(|remark| note(&format!("note: {remark}")));
+    remarks
+        .into_iter()
+        .for_each(|remark| note(&format!("note: {remark}")));
 }
 
 /// A reader that has stopped, such as `head`, is no error.
 pub fn print(text: impl AsRef<[u8]>) -> anyhow::Result<()> {
-    match io::stdout().write_all(text.as_ref()).and_then(|()| io::stdout().flush()) {
+    match io::stdout()
+        .write_all(text.as_ref())
+        .and_then(|()| io::stdout().flush())
+    {
         Err(error) if error.kind() != ErrorKind::BrokenPipe => {
             anyhow::bail!("cannot write to standard output: {error}")
         }
@@ -35,10 +40,21 @@ fn as_table(sheet: &Sheet) -> String {
         .load_style(presets::ASCII_MARKDOWN)
         .set_header(lines.next().unwrap_or_default())
         .add_rows(lines);
-    let numbers = table.column_iter_mut().zip(sheet.numeric()).filter(|column| column.1);
+    let numbers = table
+        .column_iter_mut()
+        .zip(sheet.numeric())
+        .filter(|column| column.1);
     numbers.for_each(|(column, _)| column.set_cell_alignment(CellAlignment::Right));
-    let parts = [visible(&sheet.title), table.to_string(), visible(&sheet.note)];
-    parts.iter().filter(|part| !part.is_empty()).map(|part| format!("{part}\n")).collect()
+    let parts = [
+        visible(&sheet.title),
+        table.to_string(),
+        visible(&sheet.note),
+    ];
+    parts
+        .iter()
+        .filter(|part| !part.is_empty())
+        .map(|part| format!("{part}\n"))
+        .collect()
 }
 
 pub fn print_sheet(sheet: &Sheet, format: Format) -> anyhow::Result<()> {
@@ -59,15 +75,26 @@ pub fn print_sheets(sheets: &[Sheet], format: Format) -> anyhow::Result<()> {
 
 pub fn print_results(results: &Results, format: Format) -> anyhow::Result<()> {
     let mut said = std::collections::HashSet::new();
-    for (data, text) in results.notes().into_iter().filter(|found| said.insert(found.clone())) {
+    for (data, text) in results
+        .notes()
+        .into_iter()
+        .filter(|found| said.insert(found.clone()))
+    {
         note(&format!("note: {data}: {text}"));
     }
     if format != Format::Table {
         results.not_run.iter().for_each(|skipped| {
-            note(&format!("note: {} was not run: {}", skipped.dataset, skipped.reason))
+            note(&format!(
+                "note: {} was not run: {}",
+                skipped.dataset, skipped.reason
+            ))
         });
         return print_sheet(
-            &if results.runs.is_empty() { results.study_cells() } else { results.cells() },
+            &if results.runs.is_empty() {
+                results.study_cells()
+            } else {
+                results.cells()
+            },
             format,
         );
     }
@@ -75,7 +102,11 @@ pub fn print_results(results: &Results, format: Format) -> anyhow::Result<()> {
     for section in &report.sections {
         parts.extend(section.tables.iter().map(as_table));
         parts.push(
-            section.conclusions.iter().map(|line| format!("- {}\n", visible(line))).collect(),
+            section
+                .conclusions
+                .iter()
+                .map(|line| format!("- {}\n", visible(line)))
+                .collect(),
         );
     }
     parts.extend(report.overview.iter().map(as_table));
@@ -104,12 +135,18 @@ impl Bar {
     pub fn new(verbose: bool) -> Self {
         let style = ProgressStyle::with_template("{msg} [{bar:24}] {pos}/{len} {elapsed}");
         let bar = ProgressBar::no_length().with_style(
-            style.unwrap_or_else(|_| ProgressStyle::default_bar()).progress_chars("=> "),
+            style
+                .unwrap_or_else(|_| ProgressStyle::default_bar())
+                .progress_chars("=> "),
         );
         Self {
             bar,
             verbose,
-            said: Mutex::new(Said { job: String::new(), when: Instant::now(), lines: 0 }),
+            said: Mutex::new(Said {
+                job: String::new(),
+                when: Instant::now(),
+                lines: 0,
+            }),
         }
     }
 
@@ -133,8 +170,9 @@ impl Progress for Bar {
     fn tick(&self) {
         self.bar.inc(1);
         // The lines come ever more rarely, so that a long job does not fill a log.
-        if let Some(mut said) =
-            self.said().filter(|said| said.when.elapsed() > QUIET_TIME * (1 + said.lines))
+        if let Some(mut said) = self
+            .said()
+            .filter(|said| said.when.elapsed() > QUIET_TIME * (1 + said.lines))
         {
             note(&format!(
                 "{}: {} of {}",

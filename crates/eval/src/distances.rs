@@ -33,7 +33,10 @@ impl<D: Distance> Distances for [Vec<D>] {
     }
 
     fn of_probe(&self, probe: usize) -> Vec<f32> {
-        self[probe].iter().map(|distance| distance.single()).collect()
+        self[probe]
+            .iter()
+            .map(|distance| distance.single())
+            .collect()
     }
 }
 
@@ -64,6 +67,9 @@ impl<S: ndarray::Data<Elem: Distance>> Distances for ndarray::ArrayBase<S, ndarr
     }
 
     fn of_probe(&self, probe: usize) -> Vec<f32> {
-        self.row(probe).iter().map(|distance| distance.single()).collect()
+        self.row(probe)
+            .iter()
+            .map(|distance| distance.single())
+            .collect()
     }
 }

@@ -10,7 +10,11 @@ pub enum Error {
     #[error(
         "row {row} of the distances has {columns} values, but there are {labels} gallery labels"
     )]
-    Columns { row: usize, columns: usize, labels: usize },
+    Columns {
+        row: usize,
+        columns: usize,
+        labels: usize,
+    },
     #[error("row {row} of the distances holds a value that is NaN or infinite")]
     NotFinite { row: usize },
     #[error("no probe has a label that is in the gallery, so none can be recognised")]

@@ -50,7 +50,11 @@ impl Cmc {
             within_rank[rank] += within_rank[rank - 1];
         }
         let cmc = Self { within_rank };
-        if cmc.rank_1().total == 0 { Err(Error::NoKnownProbe) } else { Ok(cmc) }
+        if cmc.rank_1().total == 0 {
+            Err(Error::NoKnownProbe)
+        } else {
+            Ok(cmc)
+        }
     }
 
     /// The probes whose nearest person is the right one.
@@ -70,14 +74,20 @@ impl Cmc {
     /// The curve, from rank 1 to the number of people.
     pub fn rates(&self) -> Vec<f64> {
         let total = self.rank_1().total as f64;
-        self.within_rank.iter().map(|&count| count as f64 / total).collect()
+        self.within_rank
+            .iter()
+            .map(|&count| count as f64 / total)
+            .collect()
     }
 }
 
 impl fmt::Display for Cmc {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "rank  recognised")?;
-        for rank in SHOWN_RANKS.into_iter().filter(|&rank| rank <= self.within_rank.len()) {
+        for rank in SHOWN_RANKS
+            .into_iter()
+            .filter(|&rank| rank <= self.within_rank.len())
+        {
             write!(formatter, "\n{rank:<4}  {}", self.at(rank))?;
         }
         Ok(())
@@ -131,13 +141,20 @@ impl fmt::Display for Evaluation {
 impl fmt::Display for Roc {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (genuine, impostors) = self.attempts();
-        write!(formatter, "{genuine} genuine and {impostors} impostor attempts")?;
+        write!(
+            formatter,
+            "{genuine} genuine and {impostors} impostor attempts"
+        )?;
         if let Some(rate) = self.equal_error_rate() {
             write!(formatter, "\nequal error rate: {:.1}%", 100.0 * rate)?;
         }
         for percent in SHOWN_FALSE_ACCEPTS {
             if let Some(rate) = self.true_accepts_at(percent / 100.0) {
-                write!(formatter, "\ntrue accepts at {percent}% false: {:.1}%", 100.0 * rate)?;
+                write!(
+                    formatter,
+                    "\ntrue accepts at {percent}% false: {:.1}%",
+                    100.0 * rate
+                )?;
             }
         }
         Ok(())
@@ -152,13 +169,20 @@ fn rank_each(
     mut visit: impl FnMut(usize, Ranked, &Ranker),
 ) -> Result<(), Error> {
     if distances.probes() != truth.len() {
-        return Err(Error::Rows { rows: distances.probes(), labels: truth.len() });
+        return Err(Error::Rows {
+            rows: distances.probes(),
+            labels: truth.len(),
+        });
     }
     let mut ranker = Ranker::new(gallery);
     for (row, &person) in truth.iter().enumerate() {
         let distances = distances.of_probe(row);
         if distances.len() != gallery.len() {
-            return Err(Error::Columns { row, columns: distances.len(), labels: gallery.len() });
+            return Err(Error::Columns {
+                row,
+                columns: distances.len(),
+                labels: gallery.len(),
+            });
         }
         if !distances.iter().all(|distance| distance.is_finite()) {
             return Err(Error::NotFinite { row });

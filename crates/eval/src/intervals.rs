@@ -26,7 +26,11 @@ pub struct Accuracy {
 impl std::fmt::Display for Accuracy {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         let percent = 100.0 * self.correct as f64 / self.total.max(1) as f64;
-        write!(formatter, "{percent:.1}% ({} of {})", self.correct, self.total)
+        write!(
+            formatter,
+            "{percent:.1}% ({} of {})",
+            self.correct, self.total
+        )
     }
 }
 
@@ -62,5 +66,8 @@ pub fn wilson(correct: usize, total: usize) -> Option<Interval> {
 pub(crate) fn score_interval(rate: f64, n: f64, z: f64) -> Interval {
     let centre = (rate * n + z * z / 2.0) / (n + z * z);
     let reach = z * (rate * (1.0 - rate) * n + z * z / 4.0).sqrt() / (n + z * z);
-    Interval { low: (centre - reach).max(0.0), high: (centre + reach).min(1.0) }
+    Interval {
+        low: (centre - reach).max(0.0),
+        high: (centre + reach).min(1.0),
+    }
 }

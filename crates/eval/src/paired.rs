@@ -8,7 +8,9 @@ use crate::Interval;
 /// recipe got right. It takes probes as independent.
 pub fn mcnemar(only_first: usize, only_second: usize) -> f64 {
     let coin = Binomial::new(0.5, (only_first + only_second) as u64);
-    coin.map_or(1.0, |coin| (2.0 * coin.cdf(only_first.min(only_second) as u64)).min(1.0))
+    coin.map_or(1.0, |coin| {
+        (2.0 * coin.cdf(only_first.min(only_second) as u64)).min(1.0)
+    })
 }
 
 /// A mean difference with its uncertainty.

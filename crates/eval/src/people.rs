@@ -33,7 +33,11 @@ pub struct Jackknife {
 impl Jackknife {
     /// Counts a probe of `person`, who came in place `rank` (from 1) behind the `nearest` person.
     pub fn add(&mut self, person: usize, rank: usize, nearest: usize) {
-        self.parts.entry(person).or_default().own_probes.add(rank == 1);
+        self.parts
+            .entry(person)
+            .or_default()
+            .own_probes
+            .add(rank == 1);
         if rank == 2 {
             self.parts.entry(nearest).or_default().freed += 1;
         }
@@ -45,7 +49,10 @@ impl Jackknife {
 
     /// The people who have probes.
     fn people(&self) -> usize {
-        self.parts.values().filter(|part| part.own_probes.total > 0).count()
+        self.parts
+            .values()
+            .filter(|part| part.own_probes.total > 0)
+            .count()
     }
 
     fn student(&self) -> Option<StudentsT> {
@@ -60,7 +67,11 @@ impl Jackknife {
         let rate = |person| {
             let Part { own_probes, freed } = self.parts.get(person).copied().unwrap_or_default();
             let correct = all.correct - own_probes.correct + freed;
-            Accuracy { correct, total: all.total - own_probes.total }.rate()
+            Accuracy {
+                correct,
+                total: all.total - own_probes.total,
+            }
+            .rate()
         };
         people.map(rate).collect()
     }
@@ -90,7 +101,11 @@ impl Jackknife {
         people.dedup();
         let [ours, theirs] =
             [self, other].map(|answers| answers.rates_without(people.iter().copied()));
-        let gains: Vec<f64> = ours.iter().zip(theirs).map(|(ours, theirs)| ours - theirs).collect();
+        let gains: Vec<f64> = ours
+            .iter()
+            .zip(theirs)
+            .map(|(ours, theirs)| ours - theirs)
+            .collect();
 
         let mean = self.accuracy().rate() - other.accuracy().rate();
         let error = variance(&gains).sqrt();
@@ -99,12 +114,23 @@ impl Jackknife {
             false => mcnemar(if mean == 0.0 { 0 } else { self.people() }, 0),
         };
         let reach = student.inverse_cdf(0.975) * error;
-        Some(Difference { mean, interval: Interval { low: mean - reach, high: mean + reach }, p })
+        Some(Difference {
+            mean,
+            interval: Interval {
+                low: mean - reach,
+                high: mean + reach,
+            },
+            p,
+        })
     }
 }
 
 fn variance(left_out: &[f64]) -> f64 {
     let count = left_out.len() as f64;
     let mean = left_out.iter().sum::<f64>() / count;
-    (count - 1.0) / count * left_out.iter().map(|rate| (rate - mean).powi(2)).sum::<f64>()
+    (count - 1.0) / count
+        * left_out
+            .iter()
+            .map(|rate| (rate - mean).powi(2))
+            .sum::<f64>()
 }

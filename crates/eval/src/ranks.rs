@@ -35,7 +35,9 @@ impl Ranker {
         let mut people = gallery.to_vec();
         people.sort_unstable();
         people.dedup();
-        let places = gallery.iter().map(|person| people.partition_point(|other| other < person));
+        let places = gallery
+            .iter()
+            .map(|person| people.partition_point(|other| other < person));
         Self {
             places: places.collect(),
             nearest: vec![(f32::INFINITY, usize::MAX); people.len()],
@@ -53,8 +55,12 @@ impl Ranker {
             }
         }
         let present = |found: &(f32, usize)| found.1 != usize::MAX;
-        let first =
-            self.nearest.iter().copied().reduce(|a, b| if b < a { b } else { a }).filter(present);
+        let first = self
+            .nearest
+            .iter()
+            .copied()
+            .reduce(|a, b| if b < a { b } else { a })
+            .filter(present);
         let own = self
             .people
             .binary_search(&person)
@@ -64,19 +70,28 @@ impl Ranker {
         let ranks = own.map(|own| {
             let (earlier, later) =
                 distances[..distances.len().min(self.places.len())].split_at(own.1);
-            let ahead = earlier.iter().filter(|&&distance| distance <= own.0).count()
+            let ahead = earlier
+                .iter()
+                .filter(|&&distance| distance <= own.0)
+                .count()
                 + later.iter().filter(|&&distance| distance < own.0).count();
             Ranks {
                 by_image: 1 + ahead,
                 by_person: 1 + self.nearest.iter().filter(|&&other| other < own).count(),
             }
         });
-        Ranked { nearest: first.map(|(distance, image)| (image, distance)), ranks }
+        Ranked {
+            nearest: first.map(|(distance, image)| (image, distance)),
+            ranks,
+        }
     }
 
     /// Each gallery person, with their least distance to the probe that was ranked last.
     pub fn by_person(&self) -> impl Iterator<Item = (usize, f32)> + '_ {
-        self.people.iter().zip(&self.nearest).map(|(&person, &(distance, _))| (person, distance))
+        self.people
+            .iter()
+            .zip(&self.nearest)
+            .map(|(&person, &(distance, _))| (person, distance))
     }
 }
 

@@ -39,7 +39,12 @@ impl Roc {
             accepted.push(reached);
         }
         let impostors = vec![0; 2 * thresholds.len() + 1];
-        Self { thresholds, accepted, genuine: genuine.len() as u64, impostors }
+        Self {
+            thresholds,
+            accepted,
+            genuine: genuine.len() as u64,
+            impostors,
+        }
     }
 
     /// Counts one impostor attempt.
@@ -54,7 +59,10 @@ impl Roc {
 
     /// Adds the impostors of an accumulator that started from the same genuine distances.
     pub fn merge(&mut self, other: &Self) {
-        self.impostors.iter_mut().zip(&other.impostors).for_each(|(own, other)| *own += other);
+        self.impostors
+            .iter_mut()
+            .zip(&other.impostors)
+            .for_each(|(own, other)| *own += other);
     }
 
     /// The numbers of genuine and of impostor attempts.
@@ -77,7 +85,9 @@ impl Roc {
 
     /// The corners of the curve, from the strictest threshold on. Empty without both kinds of attempt.
     pub fn curve(&self) -> Vec<OperatingPoint> {
-        let Some((genuine, impostors)) = self.totals() else { return Vec::new() };
+        let Some((genuine, impostors)) = self.totals() else {
+            return Vec::new();
+        };
         let corners = self.steps().flat_map(|(accepted, fewest, most)| {
             [fewest, most].map(|count| OperatingPoint {
                 false_accepts: count as f64 / impostors,
@@ -94,7 +104,10 @@ impl Roc {
         let (genuine, impostors) = self.totals()?;
         let rates = self.steps().map(|(accepted, fewest, most)| {
             let rejects = 1.0 - accepted as f64 / genuine;
-            (((rejects * impostors).round() as u64).clamp(fewest, most) as f64 / impostors, rejects)
+            (
+                ((rejects * impostors).round() as u64).clamp(fewest, most) as f64 / impostors,
+                rejects,
+            )
         });
         let closest = rates.min_by(|a, b| (a.0 - a.1).abs().total_cmp(&(b.0 - b.1).abs()));
         closest.map(|(accepts, rejects)| (accepts + rejects) / 2.0)
@@ -106,7 +119,10 @@ impl Roc {
         let (genuine, impostors) = self.totals()?;
         let allowed = (false_accepts * impostors + 1e-9) as u64;
         let within = self.steps().take_while(|&(_, fewest, _)| fewest <= allowed);
-        within.last().filter(|_| allowed > 0).map(|(accepted, ..)| accepted as f64 / genuine)
+        within
+            .last()
+            .filter(|_| allowed > 0)
+            .map(|(accepted, ..)| accepted as f64 / genuine)
     }
 
     fn totals(&self) -> Option<(f64, f64)> {

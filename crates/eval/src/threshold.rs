@@ -4,7 +4,11 @@
 /// smallest of n, with k = floor(rate (n + 1)). Nothing if there are too few for k to be 1.
 pub fn threshold_for(mut impostors: Vec<f32>, rate: f64) -> Option<f32> {
     let rank = ((rate * (impostors.len() + 1) as f64 + 1e-9) as usize).min(impostors.len());
-    Some(*impostors.select_nth_unstable_by(rank.checked_sub(1)?, f32::total_cmp).1)
+    Some(
+        *impostors
+            .select_nth_unstable_by(rank.checked_sub(1)?, f32::total_cmp)
+            .1,
+    )
 }
 
 /// How the threshold for identification must tighten as a gallery grows.
@@ -25,9 +29,15 @@ impl StrangerTail {
         let threshold = threshold_for(nearest.to_vec(), rate)?;
         // Hill's estimator, over the lower half.
         let median = threshold_for(nearest.to_vec(), 0.5)?;
-        let lower: Vec<f32> =
-            nearest.iter().filter(|&&d| d > 0.0 && d < median).map(|d| (median / d).ln()).collect();
-        Some(Self { threshold, shape: (lower.len() as f32 / lower.iter().sum::<f32>()).max(1.0) })
+        let lower: Vec<f32> = nearest
+            .iter()
+            .filter(|&&d| d > 0.0 && d < median)
+            .map(|d| (median / d).ln())
+            .collect();
+        Some(Self {
+            threshold,
+            shape: (lower.len() as f32 / lower.iter().sum::<f32>()).max(1.0),
+        })
     }
 
     /// The threshold for a gallery `growth` times as large. A smaller gallery does not loosen it.

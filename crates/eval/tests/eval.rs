@@ -5,7 +5,10 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 fn assert_close(found: f64, expected: f64) {
-    assert!((found - expected).abs() <= 1e-9 * expected.abs() + 1e-15, "{found} is not {expected}");
+    assert!(
+        (found - expected).abs() <= 1e-9 * expected.abs() + 1e-15,
+        "{found} is not {expected}"
+    );
 }
 
 /// `binomtest(k, n).proportion_ci(method="wilson")`
@@ -42,7 +45,10 @@ fn tests_equal_scipy() {
 
 #[test]
 fn holm_steps_down_and_never_falls() {
-    assert_eq!(holm(&[0.25, 0.015625, 0.0625, 0.078125], 4), [0.25, 0.0625, 0.1875, 0.1875]);
+    assert_eq!(
+        holm(&[0.25, 0.015625, 0.0625, 0.078125], 4),
+        [0.25, 0.0625, 0.1875, 0.1875]
+    );
     assert_eq!(holm(&[0.015625], 8), [0.125]);
 }
 
@@ -54,7 +60,10 @@ fn equal_scores_are_never_perfect() {
     assert_eq!(ranker.rank(&[1.0; 4], 9).ranks, None);
     let mut roc = Roc::around(&[1.0; 4]);
     (0..200).for_each(|_| roc.add_impostor(1.0));
-    assert_eq!((roc.equal_error_rate(), roc.true_accepts_at(0.01)), (Some(0.5), Some(0.0)));
+    assert_eq!(
+        (roc.equal_error_rate(), roc.true_accepts_at(0.01)),
+        (Some(0.5), Some(0.0))
+    );
 }
 
 /// The least of g values with P(d < t) = t^6 has its 5% point at (1 - 0.95^(1/g))^(1/6).
@@ -62,11 +71,15 @@ fn equal_scores_are_never_perfect() {
 fn the_tail_predicts_the_threshold_of_a_larger_gallery() {
     let quantile =
         |share: f64, gallery: f64| (1.0 - (1.0 - share).powf(1.0 / gallery)).powf(1.0 / 6.0) as f32;
-    let nearest: Vec<f32> =
-        (1..2000).map(|step| quantile(f64::from(step) / 2000.0, 20.0)).collect();
+    let nearest: Vec<f32> = (1..2000)
+        .map(|step| quantile(f64::from(step) / 2000.0, 20.0))
+        .collect();
     let predicted = StrangerTail::fit(&nearest, 0.05).unwrap().at(100.0) / quantile(0.05, 2000.0);
     assert!((0.8..=1.0).contains(&predicted), "{predicted}");
-    assert_eq!([18, 19].map(|count| threshold_for(vec![1.0; count], 0.05)), [None, Some(1.0)]);
+    assert_eq!(
+        [18, 19].map(|count| threshold_for(vec![1.0; count], 0.05)),
+        [None, Some(1.0)]
+    );
 }
 
 proptest! {

@@ -17,16 +17,35 @@ fn with_correct(counts: &[usize]) -> Jackknife {
 /// Where nobody stands in another's way it is the t-test: SciPy's `ttest_1samp` on the gains.
 #[test]
 fn without_ties_between_people_it_is_the_paired_t_test() {
-    let found = with_correct(&[2, 1, 3, 0, 2, 4, 1, 2]).against(&with_correct(&[1; 8])).unwrap();
-    let expected = [0.08745934260808017, -0.033407217077571966, 0.38340721707757197];
-    for (found, expected) in
-        [found.p, found.interval.low, found.interval.high].into_iter().zip(expected)
+    let found = with_correct(&[2, 1, 3, 0, 2, 4, 1, 2])
+        .against(&with_correct(&[1; 8]))
+        .unwrap();
+    let expected = [
+        0.08745934260808017,
+        -0.033407217077571966,
+        0.38340721707757197,
+    ];
+    for (found, expected) in [found.p, found.interval.low, found.interval.high]
+        .into_iter()
+        .zip(expected)
     {
         assert!((found - expected).abs() < 1e-9, "{found} is not {expected}");
     }
-    assert_eq!(with_correct(&[2; 5]).against(&with_correct(&[2; 5])).unwrap().p, 1.0);
+    assert_eq!(
+        with_correct(&[2; 5])
+            .against(&with_correct(&[2; 5]))
+            .unwrap()
+            .p,
+        1.0
+    );
     assert!(
-        (with_correct(&[2; 5]).against(&with_correct(&[1; 5])).unwrap().p - 0.0625).abs() < 1e-12
+        (with_correct(&[2; 5])
+            .against(&with_correct(&[1; 5]))
+            .unwrap()
+            .p
+            - 0.0625)
+            .abs()
+            < 1e-12
     );
     assert_eq!(with_correct(&[5, 5]).against(&with_correct(&[0, 0])), None);
 }
@@ -54,21 +73,42 @@ fn twin_studies(
         let spread = noise * (0.35 * normal()).exp();
         samples.extend((0..IMAGES).map(|_| centre.map(|value| value + spread * normal())));
     }
-    let mut ranker =
-        Ranker::new(&(0..people * TRAINING).map(|at| at / TRAINING).collect::<Vec<_>>());
-    let mut studies = [(); 2].map(|()| Study { answers: Jackknife::default(), rate: 0.0 });
+    let mut ranker = Ranker::new(
+        &(0..people * TRAINING)
+            .map(|at| at / TRAINING)
+            .collect::<Vec<_>>(),
+    );
+    let mut studies = [(); 2].map(|()| Study {
+        answers: Jackknife::default(),
+        rate: 0.0,
+    });
     for _ in 0..repeats {
-        samples.chunks_mut(IMAGES).for_each(|own| own.shuffle(random));
-        let gallery: Vec<_> = samples.chunks(IMAGES).flat_map(|own| &own[..TRAINING]).collect();
-        for (at, probe) in samples.iter().enumerate().filter(|(at, _)| at % IMAGES >= TRAINING) {
+        samples
+            .chunks_mut(IMAGES)
+            .for_each(|own| own.shuffle(random));
+        let gallery: Vec<_> = samples
+            .chunks(IMAGES)
+            .flat_map(|own| &own[..TRAINING])
+            .collect();
+        for (at, probe) in samples
+            .iter()
+            .enumerate()
+            .filter(|(at, _)| at % IMAGES >= TRAINING)
+        {
             for (study, seen) in studies.iter_mut().zip([0, 8]) {
                 let distance = |other: &&[f32; 16]| {
-                    (seen..seen + 8).map(|k| (probe[k] - other[k]).powi(2)).sum()
+                    (seen..seen + 8)
+                        .map(|k| (probe[k] - other[k]).powi(2))
+                        .sum()
                 };
-                let ranked =
-                    ranker.rank(&gallery.iter().map(distance).collect::<Vec<f32>>(), at / IMAGES);
+                let ranked = ranker.rank(
+                    &gallery.iter().map(distance).collect::<Vec<f32>>(),
+                    at / IMAGES,
+                );
                 let rank = ranked.ranks.unwrap().by_person;
-                study.answers.add(at / IMAGES, rank, ranked.nearest.unwrap().0 / TRAINING);
+                study
+                    .answers
+                    .add(at / IMAGES, rank, ranked.nearest.unwrap().0 / TRAINING);
                 study.rate +=
                     f64::from(rank == 1) / (repeats * people * (IMAGES - TRAINING)) as f64;
             }
@@ -82,10 +122,16 @@ fn tests_and_intervals_keep_their_levels_with_few_people_and_many() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(5);
     for people in [5, 10, 40] {
         for (noise, repeats) in [(1.0, 8), (0.5, 8), (0.5, 1)] {
-            let all: Vec<_> =
-                (0..400).map(|_| twin_studies(people, noise, repeats, &mut random)).collect();
+            let all: Vec<_> = (0..400)
+                .map(|_| twin_studies(people, noise, repeats, &mut random))
+                .collect();
             let truth = all.iter().flatten().map(|study| study.rate).sum::<f64>() / 800.0;
-            let probes = people * if repeats > 1 { IMAGES } else { IMAGES - TRAINING };
+            let probes = people
+                * if repeats > 1 {
+                    IMAGES
+                } else {
+                    IMAGES - TRAINING
+                };
             let (mut significant, mut covered) = (0, 0);
             for [first, second] in &all {
                 significant +=

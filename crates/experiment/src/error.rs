@@ -10,15 +10,27 @@ pub enum Error {
     #[error(transparent)]
     Recipe(#[from] pipeline::Error),
     #[error("{path}, line {line}: {problem}")]
-    Plan { path: PathBuf, line: usize, problem: String },
+    Plan {
+        path: PathBuf,
+        line: usize,
+        problem: String,
+    },
     #[error("{during}: {cause}")]
     During { during: String, cause: Box<Error> },
     #[error("{0}")]
     Grid(String),
     #[error("{what} would be {needed}, past the limit of {limit}; {remedy}")]
-    Limit { what: &'static str, needed: u64, limit: u64, remedy: &'static str },
+    Limit {
+        what: &'static str,
+        needed: u64,
+        limit: u64,
+        remedy: &'static str,
+    },
     #[error("cannot use {path}: {cause}")]
-    Io { path: PathBuf, cause: std::io::Error },
+    Io {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(
         "{0} is not a file that halfface wrote, or has been changed since; move it, or choose another --out"
     )]
@@ -33,7 +45,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |cause| Self::Io { path: path.into(), cause }
+        move |cause| Self::Io {
+            path: path.into(),
+            cause,
+        }
     }
 
     pub(crate) fn drawing(cause: impl ToString) -> Self {
@@ -41,7 +56,10 @@ impl Error {
     }
 
     pub(crate) fn during(self, during: String) -> Self {
-        Self::During { during, cause: Box::new(self) }
+        Self::During {
+            during,
+            cause: Box::new(self),
+        }
     }
 
     pub(crate) fn check_limit(
@@ -53,7 +71,12 @@ impl Error {
         if needed <= limit {
             Ok(())
         } else {
-            Err(Self::Limit { what, needed: needed as u64, limit: limit as u64, remedy })
+            Err(Self::Limit {
+                what,
+                needed: needed as u64,
+                limit: limit as u64,
+                remedy,
+            })
         }
     }
 
@@ -76,6 +99,11 @@ pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
         .map_err(Error::io(path))?;
     match bytes.len() as u64 <= limit {
         true => Ok(bytes),
-        false => Err(facedata::Error::TooLarge { path: path.into(), limit, unit: "bytes" }.into()),
+        false => Err(facedata::Error::TooLarge {
+            path: path.into(),
+            limit,
+            unit: "bytes",
+        }
+        .into()),
     }
 }

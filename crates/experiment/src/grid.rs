@@ -50,7 +50,9 @@ impl Grid {
         if values.is_empty() {
             return Err(Error::Grid(format!("{key} needs at least one value")));
         }
-        let mut stated = values.iter().filter(|value| !is_auto_weight(setting.key, value));
+        let mut stated = values
+            .iter()
+            .filter(|value| !is_auto_weight(setting.key, value));
         stated.try_for_each(|value| setting.set(&mut Recipe::plain(Method::Pca), value))?;
         self.values.insert(setting.key, values);
         Ok(())
@@ -79,15 +81,25 @@ impl Grid {
 
     /// This grid, with the settings of `other` in place of its own.
     pub(crate) fn overridden(&self, other: &Self) -> Self {
-        let values = self.values.clone().into_iter().chain(other.values.clone()).collect();
-        Self { values, tuned: [self.tuned.as_slice(), &other.tuned].concat() }
+        let values = self
+            .values
+            .clone()
+            .into_iter()
+            .chain(other.values.clone())
+            .collect();
+        Self {
+            values,
+            tuned: [self.tuned.as_slice(), &other.tuned].concat(),
+        }
     }
 
     /// The only recipe, for a command that takes no lists.
     pub fn single(&self, kind: Kind) -> Result<Recipe, Error> {
         match &self.choices(kind)?[..] {
             [choice] if choice.candidates.len() == 1 => Ok(choice.candidates[0]),
-            _ => Err(Error::Grid("this command takes one value for each setting".into())),
+            _ => Err(Error::Grid(
+                "this command takes one value for each setting".into(),
+            )),
         }
     }
 
@@ -102,16 +114,28 @@ impl Grid {
                 "{key} is to be tuned, so give it a list of values to choose from"
             )));
         }
-        let count =
-            self.values.values().fold(1usize, |count, values| count.saturating_mul(values.len()));
-        Error::check_limit("the grid's recipes", count, limits::RECIPES, "give fewer values")?;
+        let count = self
+            .values
+            .values()
+            .fold(1usize, |count, values| count.saturating_mul(values.len()));
+        Error::check_limit(
+            "the grid's recipes",
+            count,
+            limits::RECIPES,
+            "give fewer values",
+        )?;
         let choice = |fixed: Settings| {
             let mut candidates = Vec::new();
             for settings in self.combinations(fixed, true) {
-                let is_auto =
-                    settings.get("weight").is_some_and(|weight| is_auto_weight("weight", weight));
+                let is_auto = settings
+                    .get("weight")
+                    .is_some_and(|weight| is_auto_weight("weight", weight));
                 let with_weight = |weight: &str| {
-                    settings.clone().into_iter().chain([("weight".into(), weight.into())]).collect()
+                    settings
+                        .clone()
+                        .into_iter()
+                        .chain([("weight".into(), weight.into())])
+                        .collect()
                 };
                 for settings in if is_auto {
                     AUTO_WEIGHTS.map(with_weight).into()
@@ -126,19 +150,29 @@ impl Grid {
             }
             Ok(Choice { candidates })
         };
-        self.combinations(Settings::new(), false).into_iter().map(choice).collect()
+        self.combinations(Settings::new(), false)
+            .into_iter()
+            .map(choice)
+            .collect()
     }
 
     /// `start` with each combination of the tuned settings, or of the others. The face varies
     /// fastest, so that the faces of one method stand together.
     fn combinations(&self, start: Settings, tuned: bool) -> Vec<Settings> {
-        let keys = SETTINGS[1..].iter().chain(&SETTINGS[..1]).map(|setting| setting.key);
+        let keys = SETTINGS[1..]
+            .iter()
+            .chain(&SETTINGS[..1])
+            .map(|setting| setting.key);
         let axes = keys
             .filter(|key| self.tuned.contains(key) == tuned)
             .filter_map(|key| Some((key, self.values.get(key)?)));
         axes.fold(vec![start], |all, (key, values)| {
             let with = |settings: &Settings, value: &String| {
-                settings.clone().into_iter().chain([(key.into(), value.clone())]).collect()
+                settings
+                    .clone()
+                    .into_iter()
+                    .chain([(key.into(), value.clone())])
+                    .collect()
             };
             all.iter()
                 .flat_map(|settings| values.iter().map(|value| with(settings, value)))

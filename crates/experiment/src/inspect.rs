@@ -24,14 +24,26 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         let (size, signature) = found?;
         *sizes.entry(size).or_insert(0) += 1;
         signatures.push(signature);
-        let roles = samples[at].roles.iter().map(|role| ("Roles", role.to_string()));
+        let roles = samples[at]
+            .roles
+            .iter()
+            .map(|role| ("Roles", role.to_string()));
         roles
-            .chain(samples[at].condition.iter().map(|name| ("Conditions", name.clone())))
+            .chain(
+                samples[at]
+                    .condition
+                    .iter()
+                    .map(|name| ("Conditions", name.clone())),
+            )
             .for_each(|tag| *tags.entry(tag).or_insert(0) += 1);
     }
-    let originals = facedata::originals(&signatures).into_iter().map(|original| original as usize);
-    let duplicates: Vec<(usize, usize)> =
-        originals.enumerate().filter(|(copy, original)| copy != original).collect();
+    let originals = facedata::originals(&signatures)
+        .into_iter()
+        .map(|original| original as usize);
+    let duplicates: Vec<(usize, usize)> = originals
+        .enumerate()
+        .filter(|(copy, original)| copy != original)
+        .collect();
 
     let with = |has: fn(&facedata::Sample) -> bool| {
         Value::from(samples.iter().filter(|sample| has(sample)).count())
@@ -43,12 +55,17 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         ("images", samples.len().into()),
         ("distinct images", (samples.len() - duplicates.len()).into()),
         ("with eyes", with(|sample| sample.landmarks.eyes.is_some())),
-        ("with a nose tip", with(|sample| sample.landmarks.nose.is_some())),
+        (
+            "with a nose tip",
+            with(|sample| sample.landmarks.nose.is_some()),
+        ),
     ];
     let tagged = |title| {
         Sheet::of_counts(
             title,
-            tags.iter().filter(|(tag, _)| tag.0 == title).map(|(tag, &count)| (&tag.1, count)),
+            tags.iter()
+                .filter(|(tag, _)| tag.0 == title)
+                .map(|(tag, &count)| (&tag.1, count)),
         )
     };
     let sheets = [
@@ -63,7 +80,9 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         ),
         Sheet::of_counts(
             "Sizes",
-            sizes.into_iter().map(|((width, height), count)| (format!("{width}x{height}"), count)),
+            sizes
+                .into_iter()
+                .map(|((width, height), count)| (format!("{width}x{height}"), count)),
         ),
         tagged("Conditions"),
         tagged("Roles"),
@@ -71,14 +90,27 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
             "Duplicates",
             duplicates.iter().map(|&(copy, of)| {
                 let is_identical = signatures[copy].fingerprint() == signatures[of].fingerprint();
-                let relation = if is_identical { "same as" } else { "near copy of" };
-                (samples[copy].name.clone(), format!("{relation} {}", samples[of].name).into())
+                let relation = if is_identical {
+                    "same as"
+                } else {
+                    "near copy of"
+                };
+                (
+                    samples[copy].name.clone(),
+                    format!("{relation} {}", samples[of].name).into(),
+                )
             }),
         ),
         Sheet::of_facts(
             "Passed over",
-            dataset.passed_over.iter().map(|name| (name.clone(), "not a sample".into())),
+            dataset
+                .passed_over
+                .iter()
+                .map(|name| (name.clone(), "not a sample".into())),
         ),
     ];
-    Ok(sheets.into_iter().filter(|sheet| !sheet.rows.is_empty()).collect())
+    Ok(sheets
+        .into_iter()
+        .filter(|sheet| !sheet.rows.is_empty())
+        .collect())
 }

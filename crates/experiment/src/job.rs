@@ -62,7 +62,8 @@ impl Job {
         }
         let is_seeded = job.is_tuned() || designs.iter().any(Design::is_random);
         if !is_seeded && designs.iter().any(|design| design.seed != 0) {
-            job.notes.push("Nothing here is drawn at random, so the seed had no effect.".into());
+            job.notes
+                .push("Nothing here is drawn at random, so the seed had no effect.".into());
         }
         job.designs = designs;
         Ok(job)
@@ -73,7 +74,8 @@ impl Job {
         for grid in grids {
             let own = grid.choices(dataset.kind)?;
             unused.extend(grid.unused(&own));
-            own.into_iter().for_each(|choice| _ = place_of(&mut choices, choice));
+            own.into_iter()
+                .for_each(|choice| _ = place_of(&mut choices, choice));
             Error::check_limit(
                 "the grid's recipes",
                 choices.len(),
@@ -85,25 +87,46 @@ impl Job {
             .iter()
             .flat_map(|choice| &choice.candidates)
             .for_each(|&recipe| _ = place_of(&mut recipes, recipe));
-        unused.retain(|key| !recipes.iter().any(|recipe| recipe.settings().contains_key(*key)));
-        let eyeless = dataset.samples().iter().find(|sample| sample.landmarks.eyes.is_none());
-        if let Some(sample) = eyeless
-            .filter(|_| recipes.iter().any(|recipe| recipe.preparation.center == Center::Eyes))
-        {
+        unused.retain(|key| {
+            !recipes
+                .iter()
+                .any(|recipe| recipe.settings().contains_key(*key))
+        });
+        let eyeless = dataset
+            .samples()
+            .iter()
+            .find(|sample| sample.landmarks.eyes.is_none());
+        if let Some(sample) = eyeless.filter(|_| {
+            recipes
+                .iter()
+                .any(|recipe| recipe.preparation.center == Center::Eyes)
+        }) {
             return Err(pipeline::Error::NoEyes.about(&sample.name).into());
         }
         let mut notes = dataset.remarks();
         notes.extend(without_effect(unused, &dataset, &recipes));
-        Ok(Self { name: name.into(), dataset, designs: Vec::new(), choices, recipes, notes })
+        Ok(Self {
+            name: name.into(),
+            dataset,
+            designs: Vec::new(),
+            choices,
+            recipes,
+            notes,
+        })
     }
 
     fn is_tuned(&self) -> bool {
-        self.choices.iter().any(|choice| choice.candidates.len() > 1)
+        self.choices
+            .iter()
+            .any(|choice| choice.candidates.len() > 1)
     }
 
     fn check(&self, splits: &[Split]) -> Result<(), Error> {
-        let probes: usize =
-            splits.iter().flat_map(|split| &split.probes).map(|set| set.samples.len()).sum();
+        let probes: usize = splits
+            .iter()
+            .flat_map(|split| &split.probes)
+            .map(|set| set.samples.len())
+            .sum();
         let remedy = "use fewer recipes or repeats";
         Error::check_limit(
             "the answers (recipes x probes)",
@@ -112,16 +135,24 @@ impl Job {
             remedy,
         )?;
         let counts = |samples: &[usize]| (samples.len(), people_in(&self.dataset, samples).len());
-        let sizes: BTreeSet<_> =
-            splits.iter().map(|split| (counts(&split.train), counts(&split.gallery))).collect();
-        for (recipe, (train, gallery)) in
-            self.recipes.iter().flat_map(|recipe| sizes.iter().map(move |size| (recipe, size)))
+        let sizes: BTreeSet<_> = splits
+            .iter()
+            .map(|split| (counts(&split.train), counts(&split.gallery)))
+            .collect();
+        for (recipe, (train, gallery)) in self
+            .recipes
+            .iter()
+            .flat_map(|recipe| sizes.iter().map(move |size| (recipe, size)))
         {
-            let (images, people) =
-                if recipe.fitting.method == Method::Svm { gallery } else { train };
-            recipe
-                .fitting
-                .check_counts(images * (1 + usize::from(recipe.preparation.mirror)), *people)?;
+            let (images, people) = if recipe.fitting.method == Method::Svm {
+                gallery
+            } else {
+                train
+            };
+            recipe.fitting.check_counts(
+                images * (1 + usize::from(recipe.preparation.mirror)),
+                *people,
+            )?;
         }
         Ok(())
     }
@@ -149,7 +180,9 @@ impl Job {
 
     fn preparations(&self) -> Vec<Preparation> {
         let mut preparations = Vec::new();
-        self.recipes.iter().for_each(|recipe| _ = place_of(&mut preparations, recipe.preparation));
+        self.recipes
+            .iter()
+            .for_each(|recipe| _ = place_of(&mut preparations, recipe.preparation));
         preparations
     }
 
@@ -184,20 +217,30 @@ impl Job {
         );
         let mut fits: Vec<Vec<(usize, Fit)>> = requests.iter().map(|_| Vec::new()).collect();
         for (preparation, table) in prepared.preparations.iter().zip(&prepared.tables) {
-            let own =
-                recipes.iter().enumerate().filter(|(_, recipe)| recipe.preparation == *preparation);
+            let own = recipes
+                .iter()
+                .enumerate()
+                .filter(|(_, recipe)| recipe.preparation == *preparation);
             let (places, recipes): (Vec<usize>, Vec<Recipe>) = own.unzip();
             if recipes.is_empty() {
                 continue;
             }
-            for (all, found) in
-                fits.iter_mut().zip(run_trials(&self.dataset, table, &recipes, requests, progress)?)
-            {
+            for (all, found) in fits.iter_mut().zip(run_trials(
+                &self.dataset,
+                table,
+                &recipes,
+                requests,
+                progress,
+            )?) {
                 all.extend(places.iter().copied().zip(found));
             }
         }
-        fits.iter_mut().for_each(|fits| fits.sort_by_key(|fit| fit.0));
-        Ok(fits.into_iter().map(|fits| fits.into_iter().map(|fit| fit.1).collect()).collect())
+        fits.iter_mut()
+            .for_each(|fits| fits.sort_by_key(|fit| fit.0));
+        Ok(fits
+            .into_iter()
+            .map(|fits| fits.into_iter().map(|fit| fit.1).collect())
+            .collect())
     }
 
     /// Runs given splits. Without `curves`, only ranks are measured.
@@ -223,8 +266,10 @@ impl Job {
         for folds in splits.chunk_by(|a, b| a.repeat == b.repeat) {
             let can_pool = probes(folds) * self.dataset.people().len() * self.recipes.len()
                 <= 5 * limits::SCORES;
-            let (curves, keep_scores) =
-                (curves && (folds.len() == 1 || can_pool), extras.scores || folds.len() > 1);
+            let (curves, keep_scores) = (
+                curves && (folds.len() == 1 || can_pool),
+                extras.scores || folds.len() > 1,
+            );
             requests.extend(folds.iter().map(|split| Request {
                 curves,
                 keep_scores,
@@ -247,10 +292,15 @@ impl Job {
             files: Vec::new(),
         };
         // Kept scores are large, so repeats that keep them run a few at a time.
-        let together =
-            if requests.iter().any(|request| request.keep_scores) { 1 } else { usize::MAX };
-        let repeats: Vec<usize> =
-            splits.chunk_by(|a, b| a.repeat == b.repeat).map(<[_]>::len).collect();
+        let together = if requests.iter().any(|request| request.keep_scores) {
+            1
+        } else {
+            usize::MAX
+        };
+        let repeats: Vec<usize> = splits
+            .chunk_by(|a, b| a.repeat == b.repeat)
+            .map(<[_]>::len)
+            .collect();
         let mut first = 0;
         for batch in repeats.chunks(together) {
             let range = first..first + batch.iter().sum::<usize>();
@@ -274,16 +324,24 @@ impl Job {
                 }
             }
             for &folds in batch {
-                let folds: Vec<_> =
-                    (first..first + folds).map(|at| (&splits[at], picked(at))).collect();
+                let folds: Vec<_> = (first..first + folds)
+                    .map(|at| (&splits[at], picked(at)))
+                    .collect();
                 cells::add_repeat(&mut run, &folds, extras.scores);
                 first += folds.len();
             }
         }
         if extras.faces {
-            let recipes: Vec<&Recipe> =
-                chosen[0].iter().map(|&place| &self.recipes[place]).collect();
-            run.strips.extend(pictures::mistakes(&self.dataset, &run, &splits[0], &recipes)?);
+            let recipes: Vec<&Recipe> = chosen[0]
+                .iter()
+                .map(|&place| &self.recipes[place])
+                .collect();
+            run.strips.extend(pictures::mistakes(
+                &self.dataset,
+                &run,
+                &splits[0],
+                &recipes,
+            )?);
         }
         let unconverged: BTreeSet<usize> = run
             .cells
@@ -292,8 +350,10 @@ impl Job {
             .map(|cell| cell.recipe)
             .collect();
         if !unconverged.is_empty() {
-            let names: Vec<String> =
-                unconverged.into_iter().map(|recipe| label(&run.recipes, recipe)).collect();
+            let names: Vec<String> = unconverged
+                .into_iter()
+                .map(|recipe| label(&run.recipes, recipe))
+                .collect();
             run.notes.push(format!(
                 "ICA stopped at its limit on iterations without converging for: {}.",
                 names.join("; ")
@@ -315,6 +375,10 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub(crate) fn table(&self, preparation: &Preparation) -> &Table {
-        &self.tables[self.preparations.iter().position(|own| own == preparation).unwrap_or(0)]
+        &self.tables[self
+            .preparations
+            .iter()
+            .position(|own| own == preparation)
+            .unwrap_or(0)]
     }
 }

@@ -50,13 +50,18 @@ impl Output {
     /// folder cannot be written, has somebody else's file under one of the main names, or would
     /// change one of the `inputs`.
     pub fn open(folder: &Path, contents: Contents, inputs: &[Input]) -> Result<Self, Error> {
-        inputs.iter().try_for_each(|input| input.check_apart_from(folder, contents))?;
+        inputs
+            .iter()
+            .try_for_each(|input| input.check_apart_from(folder, contents))?;
         let is_private = contents != Contents::Report;
         let claim = || {
             folder.parent().map_or(Ok(()), fs::create_dir_all)?;
             make_folder(folder, is_private)?;
-            let lock =
-                File::options().write(true).create(true).truncate(false).open(folder.join(LOCK))?;
+            let lock = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(folder.join(LOCK))?;
             // Some network file systems have no locks. Each file is still replaced atomically there.
             _ = lock.lock();
             _ = fs::remove_dir_all(folder.join(DRAFT));
@@ -68,12 +73,24 @@ impl Output {
             .and_then(|bytes| serde_json::from_slice(&bytes).ok());
         let mut manifest: Manifest = manifest.unwrap_or_default();
         manifest.retain(|name, _| {
-            Path::new(name).components().all(|part| matches!(part, Component::Normal(_)))
+            Path::new(name)
+                .components()
+                .all(|part| matches!(part, Component::Normal(_)))
         });
-        let mut output =
-            Self { folder: folder.into(), manifest, drafts: Vec::new(), is_private, _lock: lock };
-        inputs.iter().flat_map(Input::paths).for_each(|path| output.spare(path));
-        FINAL[1..].iter().try_for_each(|name| output.check_ours(name))?;
+        let mut output = Self {
+            folder: folder.into(),
+            manifest,
+            drafts: Vec::new(),
+            is_private,
+            _lock: lock,
+        };
+        inputs
+            .iter()
+            .flat_map(Input::paths)
+            .for_each(|path| output.spare(path));
+        FINAL[1..]
+            .iter()
+            .try_for_each(|name| output.check_ours(name))?;
         Ok(output)
     }
 
@@ -87,7 +104,11 @@ impl Output {
             }),
             _ => false,
         };
-        if is_ours { Ok(()) } else { Err(Error::Foreign(path)) }
+        if is_ours {
+            Ok(())
+        } else {
+            Err(Error::Foreign(path))
+        }
     }
 
     fn draft(&self, index: usize) -> PathBuf {
@@ -129,9 +150,13 @@ impl Output {
                     .to_owned(),
             )
         };
-        if let Some(name) = Some(input).filter(|_| !self.manifest.is_empty()).and_then(within) {
+        if let Some(name) = Some(input)
+            .filter(|_| !self.manifest.is_empty())
+            .and_then(within)
+        {
             for name in [name.with_extension("labels.csv"), name] {
-                self.manifest.remove(&name.to_string_lossy().replace('\\', "/"));
+                self.manifest
+                    .remove(&name.to_string_lossy().replace('\\', "/"));
             }
         }
     }
@@ -144,10 +169,17 @@ impl Output {
     /// Puts the drafts in place. Of what earlier runs left and nobody has changed, it removes the
     /// files that are `outdated`.
     pub fn finish(mut self, outdated: impl Fn(&str) -> bool) -> Result<(), Error> {
-        let mut written: Manifest =
-            self.drafts.iter().map(|(name, hash)| (name.clone(), vec![*hash])).collect();
-        let mut stale: Vec<String> =
-            self.manifest.keys().filter(|name| self.check_ours(name).is_ok()).cloned().collect();
+        let mut written: Manifest = self
+            .drafts
+            .iter()
+            .map(|(name, hash)| (name.clone(), vec![*hash]))
+            .collect();
+        let mut stale: Vec<String> = self
+            .manifest
+            .keys()
+            .filter(|name| self.check_ours(name).is_ok())
+            .cloned()
+            .collect();
         for name in stale
             .extract_if(.., |name| !outdated(name) && !written.contains_key(name))
             .collect::<Vec<_>>()
@@ -181,7 +213,10 @@ impl Output {
     }
 
     fn write_manifest(&self, manifest: &Manifest) -> Result<(), Error> {
-        let (draft, path) = (self.folder.join(DRAFT).join(MANIFEST), self.folder.join(MANIFEST));
+        let (draft, path) = (
+            self.folder.join(DRAFT).join(MANIFEST),
+            self.folder.join(MANIFEST),
+        );
         let write = || {
             File::create(&draft)?.write_all(&serde_json::to_vec(manifest)?)?;
             fs::rename(&draft, &path)

@@ -74,7 +74,9 @@ pub const PCA_STEPS: [(&str, &str); 2] = [("ica1", "pca1"), ("ica2", "pca2")];
 
 /// Paper 1's figures for a method, if the run is on one of the paper's databases.
 pub fn published_1(run: &Run, method: &str) -> Option<[f64; 2]> {
-    let column = ["yale", "ar", "texas"].iter().position(|name| *name == run.data.name)?;
+    let column = ["yale", "ar", "texas"]
+        .iter()
+        .position(|name| *name == run.data.name)?;
     Some(PAPER_1.iter().find(|row| row.0 == method)?.1[column])
 }
 
@@ -92,7 +94,10 @@ pub fn reproduce(data: &Path, extras: &Extras, progress: &dyn Progress) -> Resul
     let parse = |(name, text): (&str, &str)| Plan::parse(text, Path::new(name));
     let plans = [parse(PLANS[0])?, parse(PLANS[1])?];
     let fallback = !plans.iter().any(|plan| plan.has_data(data));
-    let mut all = Results { reproduction: true, ..Results::of(Vec::new()) };
+    let mut all = Results {
+        reproduction: true,
+        ..Results::of(Vec::new())
+    };
     for plan in plans {
         let results = plan.run_with(data, fallback, extras, progress)?;
         all.runs.extend(results.runs);
@@ -102,8 +107,13 @@ pub fn reproduce(data: &Path, extras: &Extras, progress: &dyn Progress) -> Resul
     for (dataset, designs, grid) in
         parse(("study", include_str!("../plans/study.toml")))?.data(data, fallback)
     {
-        if !all.not_run.iter().any(|skipped| skipped.dataset == dataset.name) {
-            all.studies.push(study(&dataset, &designs[0], &grid, extras, progress)?);
+        if !all
+            .not_run
+            .iter()
+            .any(|skipped| skipped.dataset == dataset.name)
+        {
+            all.studies
+                .push(study(&dataset, &designs[0], &grid, extras, progress)?);
         }
     }
     Ok(all)
@@ -112,5 +122,9 @@ pub fn reproduce(data: &Path, extras: &Extras, progress: &dyn Progress) -> Resul
 /// The data under `data` that [`reproduce`] may read.
 pub fn reproduction_inputs(data: &Path) -> Result<Vec<Input>, Error> {
     let inputs = |(name, text): &(&str, &str)| Ok(Plan::parse(text, Path::new(name))?.inputs(data));
-    Ok(PLANS[..2].iter().map(inputs).collect::<Result<Vec<_>, Error>>()?.concat())
+    Ok(PLANS[..2]
+        .iter()
+        .map(inputs)
+        .collect::<Result<Vec<_>, Error>>()?
+        .concat())
 }

@@ -24,14 +24,19 @@ pub(crate) fn encode(
     format: ImageFormat,
 ) -> Result<Vec<u8>, Error> {
     let mut bytes = Cursor::new(Vec::new());
-    image.into().write_to(&mut bytes, format).map_err(Error::drawing)?;
+    image
+        .into()
+        .write_to(&mut bytes, format)
+        .map_err(Error::drawing)?;
     Ok(bytes.into_inner())
 }
 
 /// An image `HEIGHT` high, with `range` (or else its own) stretched from black to white.
 pub(crate) fn thumbnail(image: &FloatImage, range: Option<(f32, f32)>) -> GrayImage {
     let (least, most) = range.unwrap_or_else(|| {
-        image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)))
+        image
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)))
     });
     let mut grey = GrayImage::new(image.width(), image.height());
     grey.iter_mut()
@@ -53,7 +58,10 @@ pub(crate) fn tile(
     range: Option<(f32, f32)>,
 ) -> Result<(String, String), Error> {
     let png = encode(thumbnail(image, range), ImageFormat::Png)?;
-    Ok((caption.into(), base64::engine::general_purpose::STANDARD.encode(png)))
+    Ok((
+        caption.into(),
+        base64::engine::general_purpose::STANDARD.encode(png),
+    ))
 }
 
 pub(crate) fn image_of(values: &[f64], (width, height): (usize, usize)) -> FloatImage {
@@ -74,7 +82,11 @@ pub(crate) fn aligned(
         mirror: false,
         ..recipe.preparation
     };
-    Ok(Table::prepare(&dataset.subset(samples), &[preparation], &|| ())?.0.remove(0))
+    Ok(
+        Table::prepare(&dataset.subset(samples), &[preparation], &|| ())?
+            .0
+            .remove(0),
+    )
 }
 
 /// A face with its halves, and the mean face and first directions of each linear method.
@@ -101,23 +113,36 @@ pub(crate) fn bases(
         .map(|(caption, view)| tile(*caption, &view.of(&face), range))
         .collect::<Result<_, _>>()?;
     let title = dataset.samples()[split.train[0]].name.clone();
-    let mut strips = vec![Strip { group: "A face and its halves".into(), title, pictures }];
+    let mut strips = vec![Strip {
+        group: "A face and its halves".into(),
+        title,
+        pictures,
+    }];
 
-    let keys: Vec<&str> =
-        varying(settings).into_iter().filter(|key| !["metric", "dims"].contains(key)).collect();
+    let keys: Vec<&str> = varying(settings)
+        .into_iter()
+        .filter(|key| !["metric", "dims"].contains(key))
+        .collect();
     let mut shown = Vec::new();
-    for ((recipe, fit), settings) in
-        fits.iter().zip(settings).filter(|((_, fit), _)| !fit.directions.is_empty())
+    for ((recipe, fit), settings) in fits
+        .iter()
+        .zip(settings)
+        .filter(|((_, fit), _)| !fit.directions.is_empty())
     {
         let (title, known) = (label_by(settings, &keys), shown.len());
         if known == MOST_BASES || place_of(&mut shown, title.clone()) < known {
             continue;
         }
         let table = prepared.table(&recipe.preparation);
-        let (view, size) = (table.view(recipe.face, &split.train)?, table.size(recipe.face));
+        let (view, size) = (
+            table.view(recipe.face, &split.train)?,
+            table.size(recipe.face),
+        );
         let mut sum = vec![0.0; size.0 * size.1];
         (0..split.train.len()).for_each(|row| {
-            sum.iter_mut().zip(view.row(row)).for_each(|(sum, value)| *sum += value)
+            sum.iter_mut()
+                .zip(view.row(row))
+                .for_each(|(sum, value)| *sum += value)
         });
         let directions = (1..)
             .zip(&fit.directions)
@@ -125,7 +150,11 @@ pub(crate) fn bases(
         let pictures = std::iter::once(tile("mean", &image_of(&sum, size), None))
             .chain(directions)
             .collect::<Result<_, _>>()?;
-        strips.push(Strip { group: "Mean faces and first directions".into(), title, pictures });
+        strips.push(Strip {
+            group: "Mean faces and first directions".into(),
+            title,
+            pictures,
+        });
     }
     Ok(strips)
 }
@@ -138,14 +167,17 @@ pub(crate) fn mistakes(
     recipes: &[&Recipe],
 ) -> Result<Vec<Strip>, Error> {
     let sets = run.pooled();
-    let Some(pooled) =
-        sets.last().and_then(|set| best(&set.1)).filter(|_| dataset.kind != Kind::Features)
+    let Some(pooled) = sets
+        .last()
+        .and_then(|set| best(&set.1))
+        .filter(|_| dataset.kind != Kind::Features)
     else {
         return Ok(Vec::new());
     };
     let (answers, samples) = (&pooled.cells[0].answers, &run.data.samples);
-    let wrong: Vec<usize> =
-        (0..answers.probes.len()).filter(|&at| answers.rank_by_person[at] > 1).collect();
+    let wrong: Vec<usize> = (0..answers.probes.len())
+        .filter(|&at| answers.rank_by_person[at] > 1)
+        .collect();
     let strip = |&at: &usize| {
         let (probe, nearest) = (answers.probes[at] as usize, answers.nearest[at] as usize);
         let own = split
@@ -154,16 +186,17 @@ pub(crate) fn mistakes(
             .find(|&&other| other != probe && samples[other].person == samples[probe].person);
         let shown: Vec<usize> = [probe, nearest].into_iter().chain(own.copied()).collect();
         let table = aligned(dataset, &shown, recipes[pooled.recipe])?;
-        let pictures =
-            ["probe", "taken for", "gallery"].iter().zip(shown).zip(table.pictures()).map(
-                |((role, sample), picture)| {
-                    tile(
-                        format!("{role}: {}", run.data.people[samples[sample].person]),
-                        &picture.clone().into_floats(),
-                        range_of(picture),
-                    )
-                },
-            );
+        let pictures = ["probe", "taken for", "gallery"]
+            .iter()
+            .zip(shown)
+            .zip(table.pictures())
+            .map(|((role, sample), picture)| {
+                tile(
+                    format!("{role}: {}", run.data.people[samples[sample].person]),
+                    &picture.clone().into_floats(),
+                    range_of(picture),
+                )
+            });
         let group = format!(
             "Wrong matches of {} ({} of {})",
             pooled.label,
@@ -176,5 +209,9 @@ pub(crate) fn mistakes(
             pictures: pictures.collect::<Result<_, _>>()?,
         })
     };
-    wrong.iter().step_by(wrong.len().div_ceil(MOST_MISTAKES).max(1)).map(strip).collect()
+    wrong
+        .iter()
+        .step_by(wrong.len().div_ceil(MOST_MISTAKES).max(1))
+        .map(strip)
+        .collect()
 }

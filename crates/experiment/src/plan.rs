@@ -47,8 +47,13 @@ struct Block {
 
 impl Block {
     fn applies_to(&self, dataset: &Dataset) -> bool {
-        let has_eyes = dataset.samples().iter().any(|sample| sample.landmarks.eyes.is_some());
-        self.if_release.as_deref().is_none_or(|release| dataset.release == Some(release))
+        let has_eyes = dataset
+            .samples()
+            .iter()
+            .any(|sample| sample.landmarks.eyes.is_some());
+        self.if_release
+            .as_deref()
+            .is_none_or(|release| dataset.release == Some(release))
             && self.if_eyes.is_none_or(|wanted| wanted == has_eyes)
     }
 }
@@ -78,7 +83,10 @@ impl Plan {
                 Source::Database(database) => data.join(database.to_string()),
                 Source::Synthetic { .. } => block.options.probe.clone()?,
             };
-            Some(Input { path, options: block.options.clone() })
+            Some(Input {
+                path,
+                options: block.options.clone(),
+            })
         };
         let mut inputs: Vec<Input> = self.data.iter().filter_map(input).collect();
         inputs.dedup();
@@ -125,7 +133,10 @@ impl Plan {
             }
         }
         let mut runs = Vec::new();
-        for (_, job) in jobs.iter().filter(|(source, _)| matches!(source, Source::Path(_))) {
+        for (_, job) in jobs
+            .iter()
+            .filter(|(source, _)| matches!(source, Source::Path(_)))
+        {
             job.check_footprint(extras)?;
         }
         for (source, job) in jobs {
@@ -142,12 +153,17 @@ impl Plan {
 
     /// Each data set, with the blocks that it may use: conditional ones and the one after them.
     fn sources(&self, fallback: bool) -> Vec<(&Source, Vec<&Block>)> {
-        let blocks: Vec<&Block> =
-            self.data.iter().filter(|block| fallback || !block.fallback).collect();
+        let blocks: Vec<&Block> = self
+            .data
+            .iter()
+            .filter(|block| fallback || !block.fallback)
+            .collect();
         let groups = blocks.chunk_by(|a, b| {
             a.source == b.source && (a.if_release.is_some() || a.if_eyes.is_some())
         });
-        groups.filter_map(|group| Some((group[0].source.as_ref()?, group.to_vec()))).collect()
+        groups
+            .filter_map(|group| Some((group[0].source.as_ref()?, group.to_vec())))
+            .collect()
     }
 
     /// The data of the plan's blocks, each with its designs and its own settings.
@@ -156,20 +172,26 @@ impl Plan {
             .sources(fallback)
             .into_iter()
             .filter_map(|(source, blocks)| self.open_data(source, &blocks, data).ok());
-        opened.map(|(dataset, designs, block)| (dataset, designs, block.grid.clone())).collect()
+        opened
+            .map(|(dataset, designs, block)| (dataset, designs, block.grid.clone()))
+            .collect()
     }
 
     fn grids_of(&self, block: &Block) -> Vec<Grid> {
-        self.recipes.iter().map(|recipe| block.grid.overridden(&recipe.grid)).collect()
+        self.recipes
+            .iter()
+            .map(|recipe| block.grid.overridden(&recipe.grid))
+            .collect()
     }
 
     /// A block's options as flags would give them. A database knows its own kind.
     fn options_of(&self, block: &Block) -> Options {
         let stated = block.options.clone();
         match block.source {
-            Some(Source::Path(_)) => {
-                self.grids_of(block).iter().fold(stated, |options, grid| grid.imply(options))
-            }
+            Some(Source::Path(_)) => self
+                .grids_of(block)
+                .iter()
+                .fold(stated, |options, grid| grid.imply(options)),
             _ => stated,
         }
     }
@@ -198,19 +220,26 @@ impl Plan {
         let block = block.ok_or_else(|| {
             self.at(
                 blocks[0].line,
-                format!("no block's if-release and if-eyes hold for {}", dataset.name),
+                format!(
+                    "no block's if-release and if-eyes hold for {}",
+                    dataset.name
+                ),
             )
         })?;
         if self.options_of(block) != self.options_of(blocks[0]) {
             dataset = self.open_block(source, block, data)?;
         }
-        let designs = block
-            .protocols
-            .iter()
-            .map(|protocol| Design { protocol: protocol.clone(), ..block.design.clone() });
+        let designs = block.protocols.iter().map(|protocol| Design {
+            protocol: protocol.clone(),
+            ..block.design.clone()
+        });
         Ok((
             dataset,
-            if block.protocols.is_empty() { vec![block.design.clone()] } else { designs.collect() },
+            if block.protocols.is_empty() {
+                vec![block.design.clone()]
+            } else {
+                designs.collect()
+            },
             block,
         ))
     }
@@ -222,23 +251,40 @@ impl Plan {
             if let (Error::Recipe(pipeline::Error::Sample { name, cause }), Source::Database(_)) =
                 (&error, source)
             {
-                return facedata::Error::Content { path: name.into(), problem: cause.to_string() }
-                    .into();
+                return facedata::Error::Content {
+                    path: name.into(),
+                    problem: cause.to_string(),
+                }
+                .into();
             }
             // The block to blame is the first that fails alone.
             let fails = |grid: &Grid| {
-                Job::new(&self.name, dataset.clone(), designs.clone(), std::slice::from_ref(grid))
-                    .is_err()
+                Job::new(
+                    &self.name,
+                    dataset.clone(),
+                    designs.clone(),
+                    std::slice::from_ref(grid),
+                )
+                .is_err()
             };
             let recipe = grids.iter().position(fails).map(|at| &self.recipes[at]);
             let line = error.key().and_then(|key| {
-                recipe.and_then(|recipe| recipe.lines.get(key)).or(block.lines.get(key))
+                recipe
+                    .and_then(|recipe| recipe.lines.get(key))
+                    .or(block.lines.get(key))
             });
-            self.at(line.copied().unwrap_or(block.line), format!("on {}, {error}", dataset.name))
+            self.at(
+                line.copied().unwrap_or(block.line),
+                format!("on {}, {error}", dataset.name),
+            )
         })
     }
 
     fn at(&self, line: usize, problem: impl ToString) -> Error {
-        Error::Plan { path: self.path.clone(), line, problem: problem.to_string() }
+        Error::Plan {
+            path: self.path.clone(),
+            line,
+            problem: problem.to_string(),
+        }
     }
 }

@@ -18,8 +18,9 @@ use crate::{Error, Grid, Output, Progress, Sheet};
 /// The faces across and down one contact sheet.
 const SHEET: (usize, usize) = (20, 20);
 /// The settings that change a prepared face. A method does so by choosing the plain values.
-const SETTINGS_USED: [&str; 8] =
-    ["method", "center", "size", "eyes-at", "shift", "light", "face", "weight"];
+const SETTINGS_USED: [&str; 8] = [
+    "method", "center", "size", "eyes-at", "shift", "light", "face", "weight",
+];
 const AXIS_COLOUR: Rgb<u8> = Rgb([230, 159, 0]);
 
 /// Writes each face as the recipe aligns, lights and halves it, before any features are taken.
@@ -36,27 +37,54 @@ pub fn write_prepared(
     let dataset = &dataset.clone().in_grey_levels()?;
     let recipe = grid.single(dataset.kind)?;
     // The default recipe's logarithm is a step of its features.
-    let light = if grid.has("light") { recipe.preparation.light } else { Light::None };
-    let preparation =
-        Preparation { light, features: Features::Pixels, mirror: false, ..recipe.preparation };
+    let light = if grid.has("light") {
+        recipe.preparation.light
+    } else {
+        Light::None
+    };
+    let preparation = Preparation {
+        light,
+        features: Features::Pixels,
+        mirror: false,
+        ..recipe.preparation
+    };
     progress.start("preparing", dataset.samples().len());
-    let table = Table::prepare(dataset, &[preparation], &|| progress.tick())?.0.remove(0);
+    let table = Table::prepare(dataset, &[preparation], &|| progress.tick())?
+        .0
+        .remove(0);
 
-    dataset.samples().iter().filter_map(|sample| sample.path()).for_each(|path| output.spare(path));
+    dataset
+        .samples()
+        .iter()
+        .filter_map(|sample| sample.path())
+        .for_each(|path| output.spare(path));
     let mut taken = HashSet::from(REPORT_FOLDERS.map(String::from));
     let mut unique = |name| unique_name(&mut taken, name);
-    let folders: Vec<String> =
-        dataset.people().iter().map(|person| unique(for_file_name(person))).collect();
-    let has_roles = dataset.samples().iter().any(|sample| !sample.roles.is_empty());
+    let folders: Vec<String> = dataset
+        .people()
+        .iter()
+        .map(|person| unique(for_file_name(person)))
+        .collect();
+    let has_roles = dataset
+        .samples()
+        .iter()
+        .any(|sample| !sample.roles.is_empty());
     let mut list = Sheet::new("", ["path", "subject", "role", "condition", "source"]);
     let per_sheet = SHEET.0 * SHEET.1;
-    for (page, (samples, pictures)) in
-        dataset.samples().chunks(per_sheet).zip(table.pictures().chunks(per_sheet)).enumerate()
+    for (page, (samples, pictures)) in dataset
+        .samples()
+        .chunks(per_sheet)
+        .zip(table.pictures().chunks(per_sheet))
+        .enumerate()
     {
         let files: Vec<_> = pictures
             .par_iter()
             .map(|picture| {
-                file_of(recipe.face.of(&picture.clone().into_floats()), picture, dataset.kind)
+                file_of(
+                    recipe.face.of(&picture.clone().into_floats()),
+                    picture,
+                    dataset.kind,
+                )
             })
             .collect();
         for (sample, file) in samples.iter().zip(files) {
@@ -67,11 +95,18 @@ pub fn write_prepared(
             .0;
             let path = format!(
                 "{}.{extension}",
-                unique(format!("{}/{}", folders[sample.person], for_file_name(stem)))
+                unique(format!(
+                    "{}/{}",
+                    folders[sample.person],
+                    for_file_name(stem)
+                ))
             );
             output.add(&path, &bytes)?;
-            for role in
-                sample.roles.iter().map(ToString::to_string).chain((!has_roles).then(String::new))
+            for role in sample
+                .roles
+                .iter()
+                .map(ToString::to_string)
+                .chain((!has_roles).then(String::new))
             {
                 list.push([
                     path.as_str(),
@@ -82,7 +117,11 @@ pub fn write_prepared(
                 ]);
             }
         }
-        let number = if page == 0 { String::new() } else { format!("-{}", page + 1) };
+        let number = if page == 0 {
+            String::new()
+        } else {
+            format!("-{}", page + 1)
+        };
         output.add(
             &format!("contact-sheet{number}.png"),
             &encode(contact_sheet(pictures), ImageFormat::Png)?,
@@ -93,9 +132,15 @@ pub fn write_prepared(
 
     let used = recipe.settings();
     let has_effect = |key: &str| SETTINGS_USED.contains(&key) && used.contains_key(key);
-    let unused =
-        SETTINGS.iter().map(|setting| setting.key).filter(|key| grid.has(key) && !has_effect(key));
-    Ok([dataset.remarks(), without_effect(unused, dataset, &[recipe])].concat())
+    let unused = SETTINGS
+        .iter()
+        .map(|setting| setting.key)
+        .filter(|key| grid.has(key) && !has_effect(key));
+    Ok([
+        dataset.remarks(),
+        without_effect(unused, dataset, &[recipe]),
+    ]
+    .concat())
 }
 
 /// PNG at the depth of the source's grey levels, or a float TIFF for other values.
@@ -138,12 +183,19 @@ fn contact_sheet(pictures: &[Picture]) -> RgbImage {
         .par_iter()
         .map(|picture| thumbnail(&picture.clone().into_floats(), range_of(picture)))
         .collect();
-    let (width, height) =
-        tiles.first().map_or((0, 0), |tile| (tile.width() + 2, tile.height() + 2));
-    let (columns, rows) = (tiles.len().min(SHEET.0) as u32, tiles.len().div_ceil(SHEET.0) as u32);
+    let (width, height) = tiles
+        .first()
+        .map_or((0, 0), |tile| (tile.width() + 2, tile.height() + 2));
+    let (columns, rows) = (
+        tiles.len().min(SHEET.0) as u32,
+        tiles.len().div_ceil(SHEET.0) as u32,
+    );
     RgbImage::from_fn(columns * width, rows * height, |x, y| {
-        let (tile, x, y) =
-            (tiles.get((y / height * columns + x / width) as usize), x % width, y % height);
+        let (tile, x, y) = (
+            tiles.get((y / height * columns + x / width) as usize),
+            x % width,
+            y % height,
+        );
         match tile.and_then(|tile| tile.get_pixel_checked(x, y)) {
             Some(_) if x == (width - 2) / 2 && y % 6 < 2 => AXIS_COLOUR,
             Some(grey) => Rgb([grey[0]; 3]),

@@ -165,7 +165,9 @@ impl Curve {
 
     /// The true accepts at a false-accept rate of 10^-decades.
     pub fn at(&self, decades: usize) -> Option<f64> {
-        self.true_accepts.get(decades * Self::STEPS_PER_DECADE).map(|&rate| rate.into())
+        self.true_accepts
+            .get(decades * Self::STEPS_PER_DECADE)
+            .map(|&rate| rate.into())
     }
 }
 
@@ -183,7 +185,11 @@ pub struct Strip {
 impl Answers {
     /// Each probe whose person is in the gallery, and whether it was named rightly.
     pub fn known(&self) -> impl Iterator<Item = (usize, bool)> + '_ {
-        let ranked = self.probes.iter().zip(&self.rank_by_person).filter(|(_, rank)| **rank > 0);
+        let ranked = self
+            .probes
+            .iter()
+            .zip(&self.rank_by_person)
+            .filter(|(_, rank)| **rank > 0);
         ranked.map(|(&probe, &rank)| (probe as usize, rank == 1))
     }
 
@@ -219,13 +225,18 @@ impl Results {
         struct Version {
             format: u64,
         }
-        let fail = |problem: String| Error::Results { path: path.into(), problem };
+        let fail = |problem: String| Error::Results {
+            path: path.into(),
+            problem,
+        };
         let bytes = read_limited(path, limits::RESULTS_BYTES)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let Version { format } =
             serde_json::from_str(&text).map_err(|error| fail(error.to_string()))?;
         if format > Self::FORMAT {
-            return Err(fail(format!("it has format {format}, which needs a later halfface")));
+            return Err(fail(format!(
+                "it has format {format}, which needs a later halfface"
+            )));
         }
         let results: Self = serde_json::from_str(&text).map_err(|error| fail(error.to_string()))?;
         let is_consistent = results.all_runs().all(Run::is_consistent);
@@ -244,9 +255,11 @@ impl Results {
             .studies
             .iter()
             .filter_map(|study| Some((study.run.data.name.as_str(), study.timing()?)));
-        let notes = self
-            .all_runs()
-            .flat_map(|run| run.notes.iter().map(|note| (run.data.name.as_str(), note.clone())));
+        let notes = self.all_runs().flat_map(|run| {
+            run.notes
+                .iter()
+                .map(|note| (run.data.name.as_str(), note.clone()))
+        });
         notes.chain(times).collect()
     }
 
@@ -265,24 +278,37 @@ impl Results {
 
     /// The runs, and then those of the studies.
     pub fn all_runs(&self) -> impl Iterator<Item = &Run> {
-        self.runs.iter().chain(self.studies.iter().map(|study| &study.run))
+        self.runs
+            .iter()
+            .chain(self.studies.iter().map(|study| &study.run))
     }
 }
 
 impl Run {
     /// Whether every index is in range, which the reports rely on.
     fn is_consistent(&self) -> bool {
-        let DataSummary { samples, people, .. } = &self.data;
+        let DataSummary {
+            samples, people, ..
+        } = &self.data;
         let fits = |cell: &Cell| {
-            let Answers { probes, nearest, rank_by_image, rank_by_person } = &cell.answers;
+            let Answers {
+                probes,
+                nearest,
+                rank_by_image,
+                rank_by_person,
+            } = &cell.answers;
             cell.recipe < self.recipes.len()
                 && [nearest, rank_by_image, rank_by_person]
                     .iter()
                     .all(|list| list.len() == probes.len())
-                && probes.iter().chain(nearest).all(|&sample| (sample as usize) < samples.len())
+                && probes
+                    .iter()
+                    .chain(nearest)
+                    .all(|&sample| (sample as usize) < samples.len())
         };
         let is_base64 = |png: &str| {
-            png.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
+            png.bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte))
         };
         samples.iter().all(|sample| sample.person < people.len())
             && self.cells.iter().all(fits)
@@ -298,7 +324,11 @@ impl Run {
         format!(
             "{}{}, {}",
             self.data.name,
-            if self.data.synthetic { " (generated faces)" } else { "" },
+            if self.data.synthetic {
+                " (generated faces)"
+            } else {
+                ""
+            },
             self.protocol
         )
     }

@@ -75,23 +75,35 @@ pub(crate) fn run_trials(
     requests: &[Request<'_>],
     progress: &dyn Progress,
 ) -> Result<Vec<Vec<Fit>>, Error> {
-    let uses = [false, true]
-        .map(|gallery| recipes.iter().any(|recipe| fits_on_gallery(recipe) == gallery));
-    let sets = requests
-        .iter()
-        .flat_map(|request| [&request.split.train, &request.split.gallery].into_iter().zip(uses));
+    let uses = [false, true].map(|gallery| {
+        recipes
+            .iter()
+            .any(|recipe| fits_on_gallery(recipe) == gallery)
+    });
+    let sets = requests.iter().flat_map(|request| {
+        [&request.split.train, &request.split.gallery]
+            .into_iter()
+            .zip(uses)
+    });
     let (mut in_pool, mut fewest) = (vec![false; dataset.samples().len()], usize::MAX);
     for (samples, _) in sets.filter(|set| set.1) {
         samples.iter().for_each(|&sample| in_pool[sample] = true);
         fewest = fewest.min(samples.len() * table.rows_of(&[0]).len());
     }
-    let pool =
-        table.rows_of(&(0..in_pool.len()).filter(|&sample| in_pool[sample]).collect::<Vec<_>>());
+    let pool = table.rows_of(
+        &(0..in_pool.len())
+            .filter(|&sample| in_pool[sample])
+            .collect::<Vec<_>>(),
+    );
     if pool.len() > SHARED_POOL && requests.len() > 1 {
         let alone = requests
             .chunks(1)
             .map(|request| run_trials(dataset, table, recipes, request, progress));
-        return Ok(alone.collect::<Result<Vec<_>, _>>()?.into_iter().flatten().collect());
+        return Ok(alone
+            .collect::<Result<Vec<_>, _>>()?
+            .into_iter()
+            .flatten()
+            .collect());
     }
     let products = Gram::new(table, &pool, fewest, recipes)?;
     let trial = Trial {
@@ -102,9 +114,14 @@ pub(crate) fn run_trials(
         recipes,
         progress,
     };
-    let together = if fewest > LARGE_SPLIT { 1 } else { requests.len().max(1) };
-    let fits =
-        requests.chunks(together).flat_map(|requests| each(requests, |request| trial.run(request)));
+    let together = if fewest > LARGE_SPLIT {
+        1
+    } else {
+        requests.len().max(1)
+    };
+    let fits = requests
+        .chunks(together)
+        .flat_map(|requests| each(requests, |request| trial.run(request)));
     fits.collect()
 }
 
@@ -169,10 +186,16 @@ impl Encoding {
         let mut encodings: Vec<Self> = Vec::new();
         for method in methods {
             let longer = encodings.iter_mut().find_map(|encoding| {
-                Some((method.fitted.start_of(&encoding.methods[0].fitted)?, encoding))
+                Some((
+                    method.fitted.start_of(&encoding.methods[0].fitted)?,
+                    encoding,
+                ))
             });
             match longer {
-                Some((width, own)) => own.methods.push(Trained { width: Some(width), ..method }),
+                Some((width, own)) => own.methods.push(Trained {
+                    width: Some(width),
+                    ..method
+                }),
                 None => encodings.push(Self {
                     methods: vec![method],
                     training,
@@ -187,33 +210,53 @@ impl Encoding {
 impl Trial<'_> {
     fn run(&self, request: &Request<'_>) -> Result<Vec<Fit>, Error> {
         let (recipes, split) = (self.recipes, request.split);
-        let (train, gallery) =
-            (self.table.rows_of(&split.train), self.table.rows_of(&split.gallery));
+        let (train, gallery) = (
+            self.table.rows_of(&split.train),
+            self.table.rows_of(&split.gallery),
+        );
         let starts = grouped(0..recipes.len(), |at| {
-            (recipes[at].face, recipes[at].fitting.method.start(), fits_on_gallery(&recipes[at]))
+            (
+                recipes[at].face,
+                recipes[at].fitting.method.start(),
+                fits_on_gallery(&recipes[at]),
+            )
         });
         let training = |members: &Vec<usize>| {
             let recipe = &recipes[members[0]];
-            let rows = if fits_on_gallery(recipe) { &gallery } else { &train };
+            let rows = if fits_on_gallery(recipe) {
+                &gallery
+            } else {
+                &train
+            };
             Training::new(self.products, recipe.face, rows, |sample| {
                 self.dataset.samples()[sample].person
             })
         };
         let trainings = starts.iter().map(training).collect::<Result<Vec<_>, _>>()?;
 
-        let mut rows: Vec<usize> =
-            split.probes.iter().flat_map(|set| &set.samples).copied().collect();
+        let mut rows: Vec<usize> = split
+            .probes
+            .iter()
+            .flat_map(|set| &set.samples)
+            .copied()
+            .collect();
         if !recipes.iter().all(fits_on_gallery) {
             rows.extend(&gallery);
         }
         rows.sort_unstable();
         rows.dedup();
-        let mut blocks = rows.chunks(self.block).map(|rows| self.products.block(rows));
+        let mut blocks = rows
+            .chunks(self.block)
+            .map(|rows| self.products.block(rows));
 
         // A decomposition keeps one thread busy, so the others start on the probes.
         let places: Vec<usize> = (0..starts.len()).collect();
-        let fit =
-            |&at: &usize| Ok(Encoding::group(self.fit(&trainings[at], &starts[at], request)?, at));
+        let fit = |&at: &usize| {
+            Ok(Encoding::group(
+                self.fit(&trainings[at], &starts[at], request)?,
+                at,
+            ))
+        };
         let (fitted, first) = rayon::join(|| all(&places, fit), || blocks.next());
         let mut encodings: Vec<Encoding> = fitted?.into_iter().flatten().collect();
         for block in first.into_iter().chain(blocks) {
@@ -227,12 +270,16 @@ impl Trial<'_> {
                 .for_each(|(encoding, codes)| encoding.codes.append(codes));
         }
 
-        let methods =
-            encodings.iter().flat_map(|own| own.methods.iter().map(|method| (method, &own.codes)));
-        let mut members: Vec<_> =
-            methods.flat_map(|own| own.0.members.iter().map(move |&at| (at, own))).collect();
+        let methods = encodings
+            .iter()
+            .flat_map(|own| own.methods.iter().map(|method| (method, &own.codes)));
+        let mut members: Vec<_> = methods
+            .flat_map(|own| own.0.members.iter().map(move |&at| (at, own)))
+            .collect();
         members.sort_by_key(|member| member.0);
-        all(&members, |&(at, encoded)| self.score(&recipes[at], encoded, &rows, &gallery, request))
+        all(&members, |&(at, encoded)| {
+            self.score(&recipes[at], encoded, &rows, &gallery, request)
+        })
     }
 
     /// Decomposes once, and fits each distinct method among `members`.
@@ -247,16 +294,32 @@ impl Trial<'_> {
             move |error: pipeline::Error| Error::from(error).during(format!("{method} on {data}"))
         };
         let first = &self.recipes[members[0]];
-        let decomposed = training.decompose(first.fitting.method.start()).map_err(named(first))?;
-        all(&grouped(members.iter().copied(), |at| self.recipes[at].fitting), |members| {
-            let recipe = &self.recipes[members[0]];
-            let fitted = training.fit(&decomposed, &recipe.fitting).map_err(named(recipe))?;
-            let shown = request.keep_directions && recipe.preparation.features == Features::Pixels;
-            let directions =
-                if shown { decomposed.directions(&fitted, DIRECTIONS_SHOWN)? } else { Vec::new() };
-            members.iter().for_each(|_| self.progress.tick());
-            Ok(Trained { members: members.clone(), fitted, directions, width: None })
-        })
+        let decomposed = training
+            .decompose(first.fitting.method.start())
+            .map_err(named(first))?;
+        all(
+            &grouped(members.iter().copied(), |at| self.recipes[at].fitting),
+            |members| {
+                let recipe = &self.recipes[members[0]];
+                let fitted = training
+                    .fit(&decomposed, &recipe.fitting)
+                    .map_err(named(recipe))?;
+                let shown =
+                    request.keep_directions && recipe.preparation.features == Features::Pixels;
+                let directions = if shown {
+                    decomposed.directions(&fitted, DIRECTIONS_SHOWN)?
+                } else {
+                    Vec::new()
+                };
+                members.iter().for_each(|_| self.progress.tick());
+                Ok(Trained {
+                    members: members.clone(),
+                    fitted,
+                    directions,
+                    width: None,
+                })
+            },
+        )
     }
 
     /// `rows` are those that `encoded` has codes for.
@@ -269,21 +332,32 @@ impl Trial<'_> {
         request: &Request<'_>,
     ) -> Result<Fit, Error> {
         let codes = |wanted: &[usize]| {
-            encoded
-                .select(wanted.iter().filter_map(|row| rows.binary_search(row).ok()), method.width)
+            encoded.select(
+                wanted.iter().filter_map(|row| rows.binary_search(row).ok()),
+                method.width,
+            )
         };
         let person_of = |row: &usize| self.dataset.samples()[self.table.sample_of(*row)].person;
-        let matcher =
-            Matcher::new(recipe, codes(gallery), gallery.iter().map(person_of).collect())?;
-        let first_of =
-            |person: &usize| gallery.iter().copied().find(|row| person_of(row) == *person);
+        let matcher = Matcher::new(
+            recipe,
+            codes(gallery),
+            gallery.iter().map(person_of).collect(),
+        )?;
+        let first_of = |person: &usize| {
+            gallery
+                .iter()
+                .copied()
+                .find(|row| person_of(row) == *person)
+        };
         let entries = if recipe.fitting.uses_svm() {
             matcher.labels().iter().filter_map(first_of).collect()
         } else {
             gallery.to_vec()
         };
-        let entries: Vec<usize> =
-            entries.into_iter().map(|row| self.table.sample_of(row)).collect();
+        let entries: Vec<usize> = entries
+            .into_iter()
+            .map(|row| self.table.sample_of(row))
+            .collect();
         let outcomes = request.split.probes.iter().map(|set| {
             let people: Vec<usize> = set.samples.iter().map(person_of).collect();
             Outcome::measure(
@@ -297,8 +371,12 @@ impl Trial<'_> {
         });
         let exported = || {
             let is_original = |row: &usize| self.table.sample_of(*row) == *row;
-            let mut samples: Vec<usize> =
-                rows.iter().chain(gallery).copied().filter(is_original).collect();
+            let mut samples: Vec<usize> = rows
+                .iter()
+                .chain(gallery)
+                .copied()
+                .filter(is_original)
+                .collect();
             samples.sort_unstable();
             samples.dedup();
             // An SVM has no codes of its own: it classifies the samples as they are.

@@ -32,7 +32,12 @@ impl Sheet {
         title: &str,
         counts: impl IntoIterator<Item = (impl Into<String>, usize)>,
     ) -> Self {
-        Self::of_facts(title, counts.into_iter().map(|(name, count)| (name.into(), count.into())))
+        Self::of_facts(
+            title,
+            counts
+                .into_iter()
+                .map(|(name, count)| (name.into(), count.into())),
+        )
     }
 
     /// A table with no rows yet.
@@ -49,11 +54,14 @@ impl Sheet {
 
     /// Tables that have the same columns as one, with a first column for their titles.
     pub fn stacked(sheets: &[Self]) -> Self {
-        let columns =
-            sheets.first().into_iter().flat_map(|sheet| sheet.header.iter().map(String::as_str));
+        let columns = sheets
+            .first()
+            .into_iter()
+            .flat_map(|sheet| sheet.header.iter().map(String::as_str));
         let mut all = Self::new("", std::iter::once("section").chain(columns));
-        for (sheet, row) in
-            sheets.iter().flat_map(|sheet| sheet.rows.iter().map(move |row| (sheet, row)))
+        for (sheet, row) in sheets
+            .iter()
+            .flat_map(|sheet| sheet.rows.iter().map(move |row| (sheet, row)))
         {
             all.push(std::iter::once(sheet.title.as_str().into()).chain(row.iter().cloned()));
         }
@@ -72,7 +80,10 @@ impl Sheet {
 
     /// The same table with a note below it.
     pub fn noted(self, note: impl Into<String>) -> Self {
-        Self { note: note.into(), ..self }
+        Self {
+            note: note.into(),
+            ..self
+        }
     }
 
     /// The same table without the columns that hold nothing.
@@ -88,26 +99,38 @@ impl Sheet {
 
     /// The header and then each row, with `escape` applied to each cell.
     pub fn lines(&self, escape: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
-        let rows =
-            self.rows.iter().map(move |row| row.iter().map(|cell| escape(&text(cell))).collect());
+        let rows = self
+            .rows
+            .iter()
+            .map(move |row| row.iter().map(|cell| escape(&text(cell))).collect());
         std::iter::once(self.header.iter().map(|name| escape(name)).collect()).chain(rows)
     }
 
     /// For each column, whether its cells all start as numbers do, and so align to the right.
     pub fn numeric(&self) -> Vec<bool> {
         let is_number = |cell: &Value| {
-            text(cell).chars().all(|c| c.is_ascii_digit() || "+-.<%/ to".contains(c))
+            text(cell)
+                .chars()
+                .all(|c| c.is_ascii_digit() || "+-.<%/ to".contains(c))
         };
         (0..self.header.len())
-            .map(|column| self.rows.iter().filter_map(|row| row.get(column)).all(is_number))
+            .map(|column| {
+                self.rows
+                    .iter()
+                    .filter_map(|row| row.get(column))
+                    .all(is_number)
+            })
             .collect()
     }
 
     /// CSV, in which no cell can run as a formula.
     pub fn to_csv(&self) -> String {
-        let mut writer = csv::WriterBuilder::new().flexible(true).from_writer(Vec::new());
+        let mut writer = csv::WriterBuilder::new()
+            .flexible(true)
+            .from_writer(Vec::new());
         // Writing to memory cannot fail.
-        self.lines(for_csv).for_each(|line| _ = writer.write_record(line));
+        self.lines(for_csv)
+            .for_each(|line| _ = writer.write_record(line));
         String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
     }
 
@@ -115,7 +138,13 @@ impl Sheet {
     pub fn to_json(&self) -> Value {
         self.rows
             .iter()
-            .map(|row| self.header.iter().cloned().zip(row.iter().cloned()).collect::<Value>())
+            .map(|row| {
+                self.header
+                    .iter()
+                    .cloned()
+                    .zip(row.iter().cloned())
+                    .collect::<Value>()
+            })
             .collect()
     }
 
@@ -124,20 +153,34 @@ impl Sheet {
         let mut lines: Vec<_> = self.lines(for_markdown).collect();
         lines.insert(
             1,
-            self.numeric().iter().map(|&right| if right { "--:" } else { ":--" }.into()).collect(),
+            self.numeric()
+                .iter()
+                .map(|&right| if right { "--:" } else { ":--" }.into())
+                .collect(),
         );
-        let table: String =
-            lines.iter().map(|line| format!("| {} |\n", line.join(" | "))).collect();
-        format!("**{}**\n\n{table}\n{}\n", for_markdown(&self.title), for_markdown(&self.note))
+        let table: String = lines
+            .iter()
+            .map(|line| format!("| {} |\n", line.join(" | ")))
+            .collect();
+        format!(
+            "**{}**\n\n{table}\n{}\n",
+            for_markdown(&self.title),
+            for_markdown(&self.note)
+        )
     }
 
     /// A LaTeX table that needs the `booktabs` package.
     pub fn to_latex(&self) -> String {
-        let mut lines: Vec<_> =
-            self.lines(for_latex).map(|line| format!("{} \\\\", line.join(" & "))).collect();
+        let mut lines: Vec<_> = self
+            .lines(for_latex)
+            .map(|line| format!("{} \\\\", line.join(" & ")))
+            .collect();
         lines.insert(1, r"\midrule".into());
-        let columns: String =
-            self.numeric().iter().map(|&right| if right { 'r' } else { 'l' }).collect();
+        let columns: String = self
+            .numeric()
+            .iter()
+            .map(|&right| if right { 'r' } else { 'l' })
+            .collect();
         let caption = for_latex(format!("{}. {}", self.title, self.note).trim_end());
         format!(
             "\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\n\

@@ -110,23 +110,41 @@ pub fn study(
         families.insert(1, lda);
     }
     let each = |settings: &[(&str, &[&str])]| {
-        families.iter().map(|family| with(family, settings)).collect::<Result<Vec<_>, _>>()
+        families
+            .iter()
+            .map(|family| with(family, settings))
+            .collect::<Result<Vec<_>, _>>()
     };
 
-    let main =
-        job(&[each(&[("weight", &WEIGHTS)])?, each(&[("face", &["left", "right"])])?].concat())?;
+    let main = job(&[
+        each(&[("weight", &WEIGHTS)])?,
+        each(&[("face", &["left", "right"])])?,
+    ]
+    .concat())?;
     main.check_footprint(&Extras::default())?;
     let prepared = main.prepare(progress)?;
     let splits = design.splits(dataset, Some(&prepared.originals))?;
     let ranks = |job: &Job, prepared: &Prepared, splits, progress| {
-        job.run_splits(prepared, splits, design.seed, &Extras::default(), false, progress)
+        job.run_splits(
+            prepared,
+            splits,
+            design.seed,
+            &Extras::default(),
+            false,
+            progress,
+        )
     };
-    let mut run =
-        Run { protocol: design.name(dataset), ..ranks(&main, &prepared, &splits, progress)? };
+    let mut run = Run {
+        protocol: design.name(dataset),
+        ..ranks(&main, &prepared, &splits, progress)?
+    };
 
     let tables = [pixel_recipe, default.single(dataset.kind)?]
         .map(|recipe: Recipe| prepared.table(&recipe.preparation));
-    let parts = [Parts::of(dataset, tables[0])?, Parts::of(dataset, tables[1])?];
+    let parts = [
+        Parts::of(dataset, tables[0])?,
+        Parts::of(dataset, tables[1])?,
+    ];
     if extras.faces {
         run.strips.push(parts[0].strip()?);
     }
@@ -140,21 +158,29 @@ pub fn study(
         }
     }
     let both = with(&pca, &[("face", &["full", "ahf"])])?;
-    let choices =
-        condition_choices(&job(std::slice::from_ref(&both))?, &prepared, &parts[0], progress)?;
+    let choices = condition_choices(
+        &job(std::slice::from_ref(&both))?,
+        &prepared,
+        &parts[0],
+        progress,
+    )?;
     drop(prepared);
 
     // Each of these needs images of its own, so they run one after another to spare memory.
-    let shifted = SHIFTS.iter().map(|shift| Ok(vec![with(&both, &[("shift", &[shift])])?]));
+    let shifted = SHIFTS
+        .iter()
+        .map(|shift| Ok(vec![with(&both, &[("shift", &[shift])])?]));
     for grids in std::iter::once(each(&[("face", &["full"]), ("mirror", &["true"])])).chain(shifted)
     {
         let job = job(&grids?)?;
         job.check_footprint(&Extras::default())?;
         let more = ranks(&job, &job.prepare(progress)?, &splits, progress)?;
         let known = run.recipes.len();
-        run.cells.extend(
-            more.cells.into_iter().map(|cell| crate::Cell { recipe: known + cell.recipe, ..cell }),
-        );
+        run.cells
+            .extend(more.cells.into_iter().map(|cell| crate::Cell {
+                recipe: known + cell.recipe,
+                ..cell
+            }));
         run.recipes.extend(more.recipes);
     }
     if ["yale", "orl", "yaleb"].contains(&dataset.name.as_str()) {
@@ -168,7 +194,12 @@ pub fn study(
         .zip(["pixels", "gabor"])
         .map(|(parts, features)| parts.shares(features))
         .collect();
-    Ok(Study { run, variation, choices, times: Some(times) })
+    Ok(Study {
+        run,
+        variation,
+        choices,
+        times: Some(times),
+    })
 }
 
 /// Sums of squares at each position of the weighted face at weight 1, whose left side is the even
@@ -186,8 +217,12 @@ impl Parts {
         let (face, count) = (Face::Weighted(1.0), dataset.samples().len());
         let size = table.size(face);
         let zeros = || vec![0.0; size.0 * size.1];
-        let mut parts =
-            Self { size, between: zeros(), within: zeros(), odd_energies: vec![0.0; count] };
+        let mut parts = Self {
+            size,
+            between: zeros(),
+            within: zeros(),
+            odd_energies: vec![0.0; count],
+        };
         let mut total = zeros();
         for own in dataset.by_person() {
             let (view, mut sum) = (table.view(face, &own)?, zeros());
@@ -226,7 +261,12 @@ impl Parts {
     }
 
     fn shares(&self, features: &str) -> Variation {
-        let total = self.between.iter().chain(&self.within).sum::<f64>().max(f64::MIN_POSITIVE);
+        let total = self
+            .between
+            .iter()
+            .chain(&self.within)
+            .sum::<f64>()
+            .max(f64::MIN_POSITIVE);
         let shares = |values: &[f64]| {
             [false, true].map(|odd| self.side(values, odd).sum::<f64>().max(0.0) / total)
         };
@@ -238,14 +278,26 @@ impl Parts {
     }
 
     fn strip(&self) -> Result<Strip, Error> {
-        let most =
-            self.between.iter().chain(&self.within).copied().fold(0.0, f64::max).sqrt() as f32;
+        let most = self
+            .between
+            .iter()
+            .chain(&self.within)
+            .copied()
+            .fold(0.0, f64::max)
+            .sqrt() as f32;
         let mut pictures = Vec::new();
-        for (name, values) in [("between people", &self.between), ("within people", &self.within)] {
-            for (part, odd) in [("even", false), ("odd", true)].into_iter().take(self.size.0.min(2))
+        for (name, values) in [
+            ("between people", &self.between),
+            ("within people", &self.within),
+        ] {
+            for (part, odd) in [("even", false), ("odd", true)]
+                .into_iter()
+                .take(self.size.0.min(2))
             {
-                let deviations: Vec<f64> =
-                    self.side(values, odd).map(|value| value.max(0.0).sqrt()).collect();
+                let deviations: Vec<f64> = self
+                    .side(values, odd)
+                    .map(|value| value.max(0.0).sqrt())
+                    .collect();
                 let image = image_of(&deviations, (deviations.len() / self.size.1, self.size.1));
                 pictures.push(tile(format!("{name}, {part}"), &image, Some((0.0, most)))?);
             }
@@ -268,9 +320,10 @@ fn condition_choices(
     let (count, samples) = (conditions.len(), dataset.samples());
     let is_balanced = dataset.by_person().iter().all(|own| {
         own.len() == count
-            && conditions
-                .iter()
-                .all(|name| own.iter().any(|&at| samples[at].condition.as_deref() == Some(name)))
+            && conditions.iter().all(|name| {
+                own.iter()
+                    .any(|&at| samples[at].condition.as_deref() == Some(name))
+            })
     });
     if !(CHOICES.0.contains(&count) && samples.len() <= CHOICES.1 && is_balanced) {
         return Ok(Vec::new());
@@ -293,7 +346,9 @@ fn condition_choices(
 
     let triples = (0..count)
         .flat_map(|a| (a + 1..count).flat_map(move |b| (b + 1..count).map(move |c| [a, b, c])));
-    let triples: Vec<[&str; 3]> = triples.map(|triple| triple.map(|at| conditions[at])).collect();
+    let triples: Vec<[&str; 3]> = triples
+        .map(|triple| triple.map(|at| conditions[at]))
+        .collect();
     let mut splits = Vec::new();
     for (repeat, probes) in (1..).zip(&triples) {
         let training = conditions
@@ -319,5 +374,9 @@ fn condition_choices(
         full: cells[0].answers.accuracy().rate(),
         half: cells[1].answers.accuracy().rate(),
     };
-    Ok(triples.iter().zip(run.cells.chunks_exact(2)).map(choice).collect())
+    Ok(triples
+        .iter()
+        .zip(run.cells.chunks_exact(2))
+        .map(choice)
+        .collect())
 }

@@ -15,9 +15,15 @@ pub const LEVEL: f64 = 0.05;
 pub fn varying(recipes: &[Settings]) -> Vec<&'static str> {
     let varies = |key: &&str| {
         let mut values = recipes.iter().filter_map(|settings| settings.get(*key));
-        values.next().is_some_and(|first| values.any(|value| value != first))
+        values
+            .next()
+            .is_some_and(|first| values.any(|value| value != first))
     };
-    SETTINGS.iter().map(|setting| setting.key).filter(varies).collect()
+    SETTINGS
+        .iter()
+        .map(|setting| setting.key)
+        .filter(varies)
+        .collect()
 }
 
 /// A short name that tells one recipe from the others.
@@ -40,7 +46,9 @@ pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
     let is_recipes_own = |method: &&String| {
         name.is_some() && starting_from(&["recipe"]).get("method") == Some(method)
     };
-    let method = settings.get("method").filter(|method| !is_recipes_own(method));
+    let method = settings
+        .get("method")
+        .filter(|method| !is_recipes_own(method));
     let word = |key: &&str| {
         let value = settings.get(*key)?;
         match *key {
@@ -90,7 +98,10 @@ impl Run {
         }
         let (keys, mut sets) = (
             varying(&self.recipes),
-            names.into_iter().map(|name| (name, Vec::new())).collect::<Vec<_>>(),
+            names
+                .into_iter()
+                .map(|name| (name, Vec::new()))
+                .collect::<Vec<_>>(),
         );
         for ((set, recipe), cells) in groups {
             sets[set].1.push(Pooled {
@@ -106,12 +117,18 @@ impl Run {
 
 /// The first of `recipes` that has all these settings.
 pub fn find<'a, 'b>(recipes: &'b [Pooled<'a>], wanted: &[(&str, &str)]) -> Option<&'b Pooled<'a>> {
-    recipes.iter().find(|pooled| wanted.iter().all(|(key, value)| pooled.setting(key) == *value))
+    recipes.iter().find(|pooled| {
+        wanted
+            .iter()
+            .all(|(key, value)| pooled.setting(key) == *value)
+    })
 }
 
 /// The recipe with the highest rank-1, or the first of those tied.
 pub fn best<'a, 'b>(recipes: impl IntoIterator<Item = &'b Pooled<'a>>) -> Option<&'b Pooled<'a>> {
-    recipes.into_iter().min_by(|a, b| b.rate().total_cmp(&a.rate()))
+    recipes
+        .into_iter()
+        .min_by(|a, b| b.rate().total_cmp(&a.rate()))
 }
 
 impl<'a> Pooled<'a> {
@@ -164,15 +181,21 @@ impl<'a> Pooled<'a> {
     }
 
     fn distinct_probes(&self) -> usize {
-        self.answers().map(|answer| answer.0).collect::<BTreeSet<_>>().len()
+        self.answers()
+            .map(|answer| answer.0)
+            .collect::<BTreeSet<_>>()
+            .len()
     }
 
     fn jackknife(&self) -> Jackknife {
         let person_of = |sample: u32| self.run.data.samples[sample as usize].person;
         let mut jackknife = Jackknife::default();
         for Cell { answers, .. } in &self.cells {
-            for (at, &rank) in
-                answers.rank_by_person.iter().enumerate().filter(|(_, rank)| **rank > 0)
+            for (at, &rank) in answers
+                .rank_by_person
+                .iter()
+                .enumerate()
+                .filter(|(_, rank)| **rank > 0)
             {
                 jackknife.add(
                     person_of(answers.probes[at]),
@@ -192,22 +215,36 @@ impl<'a> Pooled<'a> {
     /// The first `length` ranks of the CMC, among images or among people.
     pub fn cmc(&self, by_image: bool, length: usize) -> Vec<f64> {
         let ranks = self.cells.iter().flat_map(|cell| {
-            if by_image { &cell.answers.rank_by_image } else { &cell.answers.rank_by_person }
+            if by_image {
+                &cell.answers.rank_by_image
+            } else {
+                &cell.answers.rank_by_person
+            }
         });
-        eval::cmc(ranks.filter(|&&rank| rank > 0).map(|&rank| rank as usize), length)
+        eval::cmc(
+            ranks.filter(|&&rank| rank > 0).map(|&rank| rank as usize),
+            length,
+        )
     }
 
     /// The mean of the repeats' curves at each false-accept rate that all of them measured.
     pub fn curve(&self, pick: fn(&Cell) -> &Option<Curve>) -> Option<Curve> {
-        let curves: Vec<&Curve> =
-            self.cells.iter().filter_map(|cell| pick(cell).as_ref()).collect();
+        let curves: Vec<&Curve> = self
+            .cells
+            .iter()
+            .filter_map(|cell| pick(cell).as_ref())
+            .collect();
         let length = curves.iter().map(|curve| curve.true_accepts.len()).min()?;
         let mean = |value: &dyn Fn(&Curve) -> f64| {
             curves.iter().map(|curve| value(curve)).sum::<f64>() / curves.len() as f64
         };
-        let true_accepts =
-            (0..length).map(|step| mean(&|curve| curve.true_accepts[step].into()) as f32).collect();
-        Some(Curve { equal_error_rate: mean(&|curve| curve.equal_error_rate), true_accepts })
+        let true_accepts = (0..length)
+            .map(|step| mean(&|curve| curve.true_accepts[step].into()) as f32)
+            .collect();
+        Some(Curve {
+            equal_error_rate: mean(&|curve| curve.equal_error_rate),
+            true_accepts,
+        })
     }
 
     /// How much better this recipe did than `other`, on the same probes.
@@ -240,19 +277,26 @@ pub struct Comparison {
 impl Comparison {
     /// The larger of the two tests' p-values, so that a finding has to pass both.
     pub fn p(&self) -> f64 {
-        self.by_person.map_or(1.0, |difference| difference.p).max(self.mcnemar.unwrap_or(0.0))
+        self.by_person
+            .map_or(1.0, |difference| difference.p)
+            .max(self.mcnemar.unwrap_or(0.0))
     }
 }
 
 /// Each comparison's p-value, corrected by Holm's method as one of `family` comparisons.
 pub fn corrected(comparisons: &[Comparison], family: usize) -> Vec<f64> {
-    eval::holm(&comparisons.iter().map(Comparison::p).collect::<Vec<_>>(), family)
+    eval::holm(
+        &comparisons.iter().map(Comparison::p).collect::<Vec<_>>(),
+        family,
+    )
 }
 
 /// The place of `item` in `list`, to which it is added if it is new.
 pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter().position(|other| *other == item).unwrap_or_else(|| {
-        list.push(item);
-        list.len() - 1
-    })
+    list.iter()
+        .position(|other| *other == item)
+        .unwrap_or_else(|| {
+            list.push(item);
+            list.len() - 1
+        })
 }

@@ -27,10 +27,15 @@ fn escaped(text: &str, replacement: impl Fn(char) -> Option<&'static str>) -> St
 
 /// A spreadsheet would run a cell that starts as a formula does, so it gets an apostrophe.
 pub(crate) fn for_csv(text: &str) -> String {
-    let is_number = text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'+' | b'-'))
+    let is_number = text
+        .bytes()
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'+' | b'-'))
         && text.parse::<f64>().is_ok();
-    let guard =
-        if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number { "'" } else { "" };
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number {
+        "'"
+    } else {
+        ""
+    };
     format!("{guard}{}", visible(text))
 }
 
@@ -80,9 +85,15 @@ pub(crate) fn for_latex(text: &str) -> String {
 
 /// One part of a file name that is safe on any system.
 pub fn for_file_name(text: &str) -> String {
-    let words =
-        text.split(|c: char| !(c.is_alphanumeric() || c == '_')).filter(|word| !word.is_empty());
-    let name: String = words.collect::<Vec<_>>().join("-").chars().take(48).collect();
+    let words = text
+        .split(|c: char| !(c.is_alphanumeric() || c == '_'))
+        .filter(|word| !word.is_empty());
+    let name: String = words
+        .collect::<Vec<_>>()
+        .join("-")
+        .chars()
+        .take(48)
+        .collect();
     if name.is_empty() { "x".into() } else { name }
 }
 

@@ -9,18 +9,37 @@ use proptest::test_runner::RngSeed;
 use report::Report;
 
 /// An odd width, so that there is a middle column.
-const FACES: Synthetic = Synthetic { people: 8, shots: 8, width: 33, height: 40, seed: 1 };
+const FACES: Synthetic = Synthetic {
+    people: 8,
+    shots: 8,
+    width: 33,
+    height: 40,
+    seed: 1,
+};
 
 fn grid(settings: &str) -> Grid {
     let mut grid = Grid::default();
-    for (key, values) in settings.split_whitespace().filter_map(|setting| setting.split_once('=')) {
-        if key == "tune" { grid.tune(values) } else { grid.set(key, values.split(',')) }.unwrap();
+    for (key, values) in settings
+        .split_whitespace()
+        .filter_map(|setting| setting.split_once('='))
+    {
+        if key == "tune" {
+            grid.tune(values)
+        } else {
+            grid.set(key, values.split(','))
+        }
+        .unwrap();
     }
     grid
 }
 
 fn try_run(dataset: &Dataset, split: &str, grid: Grid) -> Result<Run, String> {
-    let job = Job::new("test", dataset.clone(), vec![Design::new(split.parse().unwrap())], &[grid]);
+    let job = Job::new(
+        "test",
+        dataset.clone(),
+        vec![Design::new(split.parse().unwrap())],
+        &[grid],
+    );
     job.and_then(|job| job.run(&Extras::default(), &Quiet))
         .map(|mut runs| runs.remove(0))
         .map_err(|error| error.to_string())
@@ -32,9 +51,17 @@ fn run(dataset: &Dataset, split: &str, settings: &str) -> Run {
 
 fn pictures(shots: impl IntoIterator<Item = (usize, usize, usize)>) -> Dataset {
     let picture = |(name, person, shot): (usize, _, _)| {
-        (name.to_string(), Picture::Bytes(FACES.photograph(person, shot).0))
+        (
+            name.to_string(),
+            Picture::Bytes(FACES.photograph(person, shot).0),
+        )
     };
-    Dataset::from_pictures("pictures", Kind::Photographs, shots.into_iter().map(picture)).unwrap()
+    Dataset::from_pictures(
+        "pictures",
+        Kind::Photographs,
+        shots.into_iter().map(picture),
+    )
+    .unwrap()
 }
 
 #[test]
@@ -62,7 +89,13 @@ fn every_shared_cell_equals_its_recipe_run_alone() {
 
 #[test]
 fn weights_zero_and_one_rank_as_the_half_face_and_the_full_face() {
-    for shape in ["size=33x40", "size=32x40", "size=3x4", "features=gabor", "features=lbp"] {
+    for shape in [
+        "size=33x40",
+        "size=32x40",
+        "size=3x4",
+        "features=gabor",
+        "features=lbp",
+    ] {
         let cells = run(
             &FACES.faces(),
             "first:3",
@@ -91,10 +124,18 @@ fn nothing_is_fitted_or_chosen_on_probes() {
         "method=svm",
         "method=mpca-lda",
     ] {
-        let [plain, swapped] = [false, true]
-            .map(|swapped| run(&pictures(shots(swapped)), "first:4", settings).cells.remove(0));
+        let [plain, swapped] = [false, true].map(|swapped| {
+            run(&pictures(shots(swapped)), "first:4", settings)
+                .cells
+                .remove(0)
+        });
         let untouched = |cell: &experiment::Cell| {
-            cell.answers.rank_by_image.iter().step_by(4).copied().collect::<Vec<_>>()
+            cell.answers
+                .rank_by_image
+                .iter()
+                .step_by(4)
+                .copied()
+                .collect::<Vec<_>>()
         };
         assert_eq!(
             (&plain.chosen, plain.energy, untouched(&plain)),
@@ -117,11 +158,18 @@ fn tuning_finds_the_better_value() {
 fn small_data_give_a_result_or_a_method_that_would() {
     let (alone, uneven) = (
         pictures((0..4).map(|shot| (0, 0, shot))),
-        pictures([(0, 0, 0), (1, 1, 0), (2, 2, 0), (3, 3, 0), (3, 3, 1), (3, 3, 8)]),
+        pictures([
+            (0, 0, 0),
+            (1, 1, 0),
+            (2, 2, 0),
+            (3, 3, 0),
+            (3, 3, 1),
+            (3, 3, 8),
+        ]),
     );
-    for method in
-        ["pca", "pca1", "pca2", "ica1", "ica2", "mpca", "wccn", "direct", "lda", "mpca-lda", "svm"]
-    {
+    for method in [
+        "pca", "pca1", "pca2", "ica1", "ica2", "mpca", "wccn", "direct", "lda", "mpca-lda", "svm",
+    ] {
         let outcome = |dataset: &Dataset, split| {
             try_run(dataset, split, grid(&format!("method={method}")))
                 .map(|run| run.cells[0].answers.accuracy().total)
@@ -136,13 +184,19 @@ fn small_data_give_a_result_or_a_method_that_would() {
         match outcome(&FACES.faces(), "first:1") {
             Ok(probes) => assert_eq!(probes, 56),
             Err(error) => {
-                assert!(method.contains("lda") && error.contains("work with one each"), "{error}")
+                assert!(
+                    method.contains("lda") && error.contains("work with one each"),
+                    "{error}"
+                )
             }
         }
         assert_eq!(outcome(&uneven, "first:2"), Ok(1), "{method}");
     }
     let error = try_run(&FACES.faces(), "first:2", grid("method=pca dims=16")).unwrap_err();
-    assert!(error.contains("`16`") && error.contains("at most 15"), "{error}");
+    assert!(
+        error.contains("`16`") && error.contains("at most 15"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -150,12 +204,22 @@ fn strangers_and_copies_are_counted_and_reported() {
     let job = Job::new(
         "test",
         FACES.faces(),
-        vec![Design { strangers: 3, ..Design::new("first:4".parse().unwrap()) }],
+        vec![Design {
+            strangers: 3,
+            ..Design::new("first:4".parse().unwrap())
+        }],
         &[Grid::default()],
     );
-    let found = job.unwrap().run(&Extras::default(), &Quiet).unwrap().remove(0);
+    let found = job
+        .unwrap()
+        .run(&Extras::default(), &Quiet)
+        .unwrap()
+        .remove(0);
     assert_eq!(
-        (found.cells[0].answers.probes.len(), found.cells[0].answers.accuracy().total),
+        (
+            found.cells[0].answers.probes.len(),
+            found.cells[0].answers.accuracy().total
+        ),
         (32, 20)
     );
     assert!(
@@ -184,14 +248,23 @@ fn near_copies_stay_on_one_side_of_a_drawn_split_and_are_reported_in_a_fixed_one
         let answers = run(&frames, split, "method=direct").cells.remove(0).answers;
         let is_own_frame =
             |(probe, nearest): (&u32, &u32)| probe / 6 == nearest / 6 && probe % 2 == nearest % 2;
-        assert!(!answers.probes.iter().zip(&answers.nearest).any(is_own_frame), "{split}");
+        assert!(
+            !answers
+                .probes
+                .iter()
+                .zip(&answers.nearest)
+                .any(is_own_frame),
+            "{split}"
+        );
     }
     assert!(
         run(&frames, "first:2", "").notes[0]
             .contains("near copies of a training or gallery image: 16")
     );
     assert!(
-        try_run(&frames, "random:2", grid("")).unwrap_err().contains("is 2, not counting copies")
+        try_run(&frames, "random:2", grid(""))
+            .unwrap_err()
+            .contains("is 2, not counting copies")
     );
 }
 
@@ -210,14 +283,21 @@ fn a_constant_in_every_value_changes_no_answer() {
     let settings = "method=pca,pca1,pca2,lda,ica1,ica2,mpca,mpca-lda,svm,wccn,direct face=full,ahf kernel=rbf,linear";
     let nearest = |offset: f32| {
         let cells = run(&relevelled(|level| level + offset), "first:4", settings).cells;
-        cells.into_iter().map(|cell| (cell.dims, cell.answers.nearest)).collect::<Vec<_>>()
+        cells
+            .into_iter()
+            .map(|cell| (cell.dims, cell.answers.nearest))
+            .collect::<Vec<_>>()
     };
     let gabor = |offset: f32| {
-        run(&relevelled(|level| level + offset), "first:4", "method=direct features=gabor")
-            .cells
-            .remove(0)
-            .answers
-            .nearest
+        run(
+            &relevelled(|level| level + offset),
+            "first:4",
+            "method=direct features=gabor",
+        )
+        .cells
+        .remove(0)
+        .answers
+        .nearest
     };
     assert_eq!(gabor(4e6), gabor(0.0));
     for offset in [1e5, 4e6] {
@@ -228,15 +308,23 @@ fn a_constant_in_every_value_changes_no_answer() {
 #[test]
 fn steps_that_need_brightness_refuse_negative_levels() {
     let signed = relevelled(|level| level / 127.5 - 1.0);
-    for settings in
-        ["", "method=pca light=log", "method=pca light=tan-triggs", "method=pca center=axis"]
-    {
+    for settings in [
+        "",
+        "method=pca light=log",
+        "method=pca light=tan-triggs",
+        "method=pca center=axis",
+    ] {
         assert!(
-            try_run(&signed, "first:4", grid(settings)).unwrap_err().contains("never negative"),
+            try_run(&signed, "first:4", grid(settings))
+                .unwrap_err()
+                .contains("never negative"),
             "{settings}"
         );
         let [unit, plain] = [255.0, 1.0].map(|divisor| {
-            run(&relevelled(|level| level / divisor), "first:4", settings).cells.remove(0).answers
+            run(&relevelled(|level| level / divisor), "first:4", settings)
+                .cells
+                .remove(0)
+                .answers
         });
         assert_eq!(unit.rank_by_person, plain.rank_by_person, "{settings}");
     }
@@ -262,7 +350,10 @@ fn plan(text: &str) -> Result<Results, String> {
 fn the_example_plans_run() {
     for (name, text) in &PLANS[2..] {
         assert!(
-            plan(text).unwrap().runs[0].cells.iter().all(|cell| cell.answers.accuracy().total > 0),
+            plan(text).unwrap().runs[0]
+                .cells
+                .iter()
+                .all(|cell| cell.answers.accuracy().total > 0),
             "{name}"
         );
     }
@@ -272,28 +363,52 @@ fn the_example_plans_run() {
 fn a_faulty_plan_names_its_line_and_remedy() {
     let start = "database = 'synthetic'\nsplit = 'first:2'\n";
     let cases = [
-        ("metod = 'pca'", "line 3: `metod` is no key of a plan; the keys are"),
-        ("method = ['pca', 'pac']", "line 3: method cannot be `pac`: write one of pca,"),
+        (
+            "metod = 'pca'",
+            "line 3: `metod` is no key of a plan; the keys are",
+        ),
+        (
+            "method = ['pca', 'pac']",
+            "line 3: method cannot be `pac`: write one of pca,",
+        ),
         (
             "[[recipe]]\nmethod = 'pca'\n[[recipe]]\nmethod = 'lda'\ndims = [10, 40]",
             "line 7: on synthetic, dims cannot be `40`",
         ),
-        ("[[recipe]]\nrepeats = 3", "line 4: repeats belongs in a [[data]] block"),
-        ("repeats = 3", "line 2: on synthetic, split `first:2`: every repeat would be the same"),
-        ("\ncenter = 'nose'", "line 4: on synthetic, center cannot be `nose`"),
+        (
+            "[[recipe]]\nrepeats = 3",
+            "line 4: repeats belongs in a [[data]] block",
+        ),
+        (
+            "repeats = 3",
+            "line 2: on synthetic, split `first:2`: every repeat would be the same",
+        ),
+        (
+            "\ncenter = 'nose'",
+            "line 4: on synthetic, center cannot be `nose`",
+        ),
         ("dims = [", "line 3: "),
         ("labels = 'who.txt'", "only a matrix takes"),
-        ("range = false\npixel-mm = 2", "pixel-mm is for range images"),
+        (
+            "range = false\npixel-mm = 2",
+            "pixel-mm is for range images",
+        ),
     ];
     for (rest, expected) in cases {
         let error = plan(&format!("{start}{rest}")).unwrap_err();
-        assert!(error.starts_with("plan.toml, ") && error.contains(expected), "{error}");
+        assert!(
+            error.starts_with("plan.toml, ") && error.contains(expected),
+            "{error}"
+        );
     }
     let many: Vec<String> = (1..=200).map(|value| value.to_string()).collect();
     assert!(
-        plan(&format!("{start}dims = [{0}]\ndrop = [{0}]", many.join(",")))
-            .unwrap_err()
-            .contains("past the limit of 10000")
+        plan(&format!(
+            "{start}dims = [{0}]\ndrop = [{0}]",
+            many.join(",")
+        ))
+        .unwrap_err()
+        .contains("past the limit of 10000")
     );
 }
 

@@ -60,7 +60,11 @@ impl Outline {
     }
 
     fn gap(&self, other: &Self) -> u32 {
-        self.0.iter().zip(&other.0).map(|(a, b)| u32::from(a.abs_diff(*b))).sum()
+        self.0
+            .iter()
+            .zip(&other.0)
+            .map(|(a, b)| u32::from(a.abs_diff(*b)))
+            .sum()
     }
 }
 
@@ -98,7 +102,14 @@ impl Dataset {
     /// The signature of one of these samples. Generated shots can look more alike than real ones
     /// do, but are never copies.
     pub fn signature(&self, picture: &Picture) -> Signature {
-        Signature::of(picture, if self.synthetic { Kind::Features } else { self.kind })
+        Signature::of(
+            picture,
+            if self.synthetic {
+                Kind::Features
+            } else {
+                self.kind
+            },
+        )
     }
 }
 
@@ -110,7 +121,11 @@ pub fn originals(signatures: &[Signature]) -> Vec<u64> {
     let mut distinct = Vec::new();
     for (index, signature) in signatures.iter().enumerate() {
         earlier.push(*firsts.entry(signature.fingerprint).or_insert(index));
-        if let Some(likeness) = signature.likeness.as_deref().filter(|_| earlier[index] == index) {
+        if let Some(likeness) = signature
+            .likeness
+            .as_deref()
+            .filter(|_| earlier[index] == index)
+        {
             distinct.push((index, likeness));
         }
     }
@@ -118,7 +133,9 @@ pub fn originals(signatures: &[Signature]) -> Vec<u64> {
         let (one, other) = (root(&mut earlier, one), root(&mut earlier, other));
         earlier[one.max(other)] = one.min(other);
     }
-    (0..earlier.len()).map(|index| root(&mut earlier, index) as u64).collect()
+    (0..earlier.len())
+        .map(|index| root(&mut earlier, index) as u64)
+        .collect()
 }
 
 /// The end of the chain of `earlier` copies, which is shortened on the way.
@@ -133,8 +150,14 @@ fn root(earlier: &mut [usize], mut index: usize) -> usize {
 /// Pairs of indices. Sorting by balance brings each image's candidates just before it.
 fn near_copies(mut images: Vec<(usize, &Likeness)>) -> Vec<(usize, usize)> {
     images.sort_by_cached_key(|(_, likeness)| likeness.balance());
-    let balances: Vec<i32> = images.iter().map(|(_, likeness)| likeness.balance()).collect();
-    let outlines: Vec<_> = images.iter().map(|(_, likeness)| likeness.outline).collect();
+    let balances: Vec<i32> = images
+        .iter()
+        .map(|(_, likeness)| likeness.balance())
+        .collect();
+    let outlines: Vec<_> = images
+        .iter()
+        .map(|(_, likeness)| likeness.outline)
+        .collect();
     let copies_of = |place: usize| {
         let first =
             balances.partition_point(|&other| other < balances[place] - MOST_GAP as i32 / 2);
@@ -155,7 +178,10 @@ fn near_copies(mut images: Vec<(usize, &Likeness)>) -> Vec<(usize, usize)> {
             .filter(move |(_, other)| likeness.is_copy_of(other))
             .map(move |(other, _)| (index, other))
     };
-    (0..images.len()).into_par_iter().flat_map_iter(copies_of).collect()
+    (0..images.len())
+        .into_par_iter()
+        .flat_map_iter(copies_of)
+        .collect()
 }
 
 impl Likeness {
@@ -168,20 +194,28 @@ impl Likeness {
                 let bytes = image
                     .iter()
                     .map(|level| ((level - least) * 255.0 / (most - least) + 0.5) as u8);
-                shrunk(&GrayImage::from_raw(image.width(), image.height(), bytes.collect())?)?
+                shrunk(&GrayImage::from_raw(
+                    image.width(),
+                    image.height(),
+                    bytes.collect(),
+                )?)?
             }
         };
         let block = SIDE / OUTLINE_SIDE;
         let mut sums = [0.0; OUTLINE_SIDE * OUTLINE_SIDE];
         for (y, row) in thumbnail.chunks_exact(SIDE).enumerate() {
-            for (sum, levels) in
-                sums[y / block * OUTLINE_SIDE..].iter_mut().zip(row.chunks_exact(block))
+            for (sum, levels) in sums[y / block * OUTLINE_SIDE..]
+                .iter_mut()
+                .zip(row.chunks_exact(block))
             {
                 *sum += f32::from(levels.iter().map(|&level| u16::from(level)).sum::<u16>());
             }
         }
         let outline = standardised(sums)?.map(|level| (128.0 + OUTLINE_STEPS * level) as u8);
-        Some(Self { thumbnail, outline: Outline(outline) })
+        Some(Self {
+            thumbnail,
+            outline: Outline(outline),
+        })
     }
 
     /// How much brighter the top left half of the outline is than the rest.
@@ -189,7 +223,12 @@ impl Likeness {
         let sign = |at: usize| {
             (OUTLINE_SIDE as i32 - 1 - (at / OUTLINE_SIDE + at % OUTLINE_SIDE) as i32).signum()
         };
-        self.outline.0.iter().enumerate().map(|(at, &level)| sign(at) * i32::from(level)).sum()
+        self.outline
+            .0
+            .iter()
+            .enumerate()
+            .map(|(at, &level)| sign(at) * i32::from(level))
+            .sum()
     }
 
     /// The thumbnail, smoothed by [1 2 1] across and down, with its edges repeated.
@@ -211,7 +250,9 @@ impl Likeness {
     }
 
     fn is_copy_of(&self, other: &Self) -> bool {
-        let Some((ours, theirs)) = self.smoothed().zip(other.smoothed()) else { return false };
+        let Some((ours, theirs)) = self.smoothed().zip(other.smoothed()) else {
+            return false;
+        };
         let sum: Plane = std::array::from_fn(|at| ours[at] + theirs[at]);
         let difference = inside(|at| ours[at] - theirs[at]);
         // To first order, a shift adds the slopes and a blur adds the curvature.
@@ -250,7 +291,9 @@ fn shrunk(image: &GrayImage) -> Option<[u8; SIDE * SIDE]> {
     let mut target =
         TypedImage::<U8>::from_buffer(SIDE as u32, SIDE as u32, &mut thumbnail).ok()?;
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
-    Resizer::new().resize_typed(&source, &mut target, &options).ok()?;
+    Resizer::new()
+        .resize_typed(&source, &mut target, &options)
+        .ok()?;
     Some(thumbnail)
 }
 
@@ -266,7 +309,12 @@ fn standardised<const N: usize>(values: [f32; N]) -> Option<[f32; N]> {
 fn dot(a: &[f32], b: &[f32]) -> f32 {
     const LANES: usize = 16;
     let mut sums = [0.0; LANES];
-    for (a, b) in a.as_chunks::<LANES>().0.iter().zip(b.as_chunks::<LANES>().0) {
+    for (a, b) in a
+        .as_chunks::<LANES>()
+        .0
+        .iter()
+        .zip(b.as_chunks::<LANES>().0)
+    {
         sums = std::array::from_fn(|lane| sums[lane] + a[lane] * b[lane]);
     }
     sums.iter().sum()
@@ -282,7 +330,10 @@ fn residual(mut target: Vec<f32>, mut directions: Vec<Vec<f32>>) -> Vec<f32> {
         let square = dot(&direction, &direction).max(1e-6);
         for other in directions.iter_mut().chain([&mut target]) {
             let share = dot(other, &direction) / square;
-            other.iter_mut().zip(&direction).for_each(|(value, along)| *value -= share * along);
+            other
+                .iter_mut()
+                .zip(&direction)
+                .for_each(|(value, along)| *value -= share * along);
         }
     }
     target

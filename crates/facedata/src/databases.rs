@@ -79,7 +79,10 @@ impl Database {
         claims.into_iter().find_map(|(database, claims)| {
             let (own, other): (Vec<&Entry>, Vec<&Entry>) =
                 listing.files.iter().partition(|entry| claims(entry));
-            let other = other.iter().filter(|entry| entry.has_image_extension()).count();
+            let other = other
+                .iter()
+                .filter(|entry| entry.has_image_extension())
+                .count();
             // Anyone may call their folders s1, s2 and so on.
             let enough = if database == Self::Orl {
                 own.len() == 400 && other == 0
@@ -116,7 +119,10 @@ impl Database {
         if dataset.samples.is_empty() {
             return Err(Error::content(
                 &listing.root,
-                format!("no file is named as {self}'s images are; {}", self.how_to_get()),
+                format!(
+                    "no file is named as {self}'s images are; {}",
+                    self.how_to_get()
+                ),
             ));
         }
         if matches!(self, Self::Yale | Self::YaleB | Self::Ar) {
@@ -133,10 +139,14 @@ impl Database {
             Self::Ar | Self::Feret | Self::Texas => return None,
         };
         let found = (dataset.people().len(), dataset.samples.len());
-        let short =
-            dataset.by_person().into_iter().zip(dataset.people()).find(|(own, _)| own.len() < each);
-        let short =
-            short.map(|(own, person)| format!(" ({person} has {})", own.len())).unwrap_or_default();
+        let short = dataset
+            .by_person()
+            .into_iter()
+            .zip(dataset.people())
+            .find(|(own, _)| own.len() < each);
+        let short = short
+            .map(|(own, person)| format!(" ({person} has {})", own.len()))
+            .unwrap_or_default();
         (found != (people, images)).then(|| {
             format!(
                 "it has {} images of {} people{short}, and {self} has {images} of {people}",
@@ -148,7 +158,8 @@ impl Database {
 
 fn is_orl(entry: &Entry) -> bool {
     let within = |text: Option<&str>, most: u32| {
-        text.and_then(|t| t.parse().ok()).is_some_and(|n| (1..=most).contains(&n))
+        text.and_then(|t| t.parse().ok())
+            .is_some_and(|n| (1..=most).contains(&n))
     };
     let mut parts = entry.name.rsplit('/');
     within(parts.next().and_then(|file| file.strip_suffix(".pgm")), 10)
@@ -165,11 +176,17 @@ fn arranged<K: Ord + Clone + std::hash::Hash>(
     found.sort_by(|a, b| natural_order(&a.0, &b.0).then_with(|| a.1.cmp(&b.1)));
     Dataset::new(
         name,
-        found.into_iter().map(|(person, _, sample)| (person.into(), sample)).collect(),
+        found
+            .into_iter()
+            .map(|(person, _, sample)| (person.into(), sample))
+            .collect(),
     )
 }
 
 /// `text` as a number, if it is nothing but digits.
 fn digits(text: &str) -> Option<u32> {
-    text.bytes().all(|byte| byte.is_ascii_digit()).then(|| text.parse().ok()).flatten()
+    text.bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| text.parse().ok())
+        .flatten()
 }

@@ -93,12 +93,17 @@ impl Sample {
 
     /// What a message calls it: its file's path, or else its name.
     pub fn origin(&self) -> String {
-        self.path().map_or_else(|| self.name.clone(), |path| path.display().to_string())
+        self.path()
+            .map_or_else(|| self.name.clone(), |path| path.display().to_string())
     }
 
     /// The file, if the sample has one of its own.
     pub fn path(&self) -> Option<&Path> {
-        if let Source::File(path) = &self.source { Some(path) } else { None }
+        if let Source::File(path) = &self.source {
+            Some(path)
+        } else {
+            None
+        }
     }
 }
 
@@ -150,10 +155,16 @@ impl Dataset {
     ) -> Result<Self, Error> {
         let sample = |(row, (person, picture)): (usize, (String, _))| {
             let source = Source::Memory(Arc::new(picture));
-            (Name::new(&person), Sample::new(format!("row {}", row + 1), source))
+            (
+                Name::new(&person),
+                Sample::new(format!("row {}", row + 1), source),
+            )
         };
         let samples = pictures.into_iter().enumerate().map(sample).collect();
-        Ok(Self { kind, ..Self::checked(path, name, samples)? })
+        Ok(Self {
+            kind,
+            ..Self::checked(path, name, samples)?
+        })
     }
 
     /// Numbers the people in natural order.
@@ -163,8 +174,10 @@ impl Dataset {
         people.sort_by(|a, b| natural_order(a, b));
         people.dedup();
         let numbers: HashMap<&Name, usize> = people.iter().zip(0..).collect();
-        let samples =
-            named.into_iter().map(|(person, sample)| Sample { person: numbers[&person], ..sample });
+        let samples = named.into_iter().map(|(person, sample)| Sample {
+            person: numbers[&person],
+            ..sample
+        });
         Self {
             name: name.into(),
             kind: Kind::Photographs,
@@ -256,12 +269,21 @@ impl Dataset {
 
     /// The same data set with only these samples, in this order.
     pub fn subset(&self, indices: &[usize]) -> Self {
-        let kept = indices.iter().filter_map(|&index| self.samples.get(index).cloned());
-        let Self { samples, people, .. } = Self::new(
+        let kept = indices
+            .iter()
+            .filter_map(|&index| self.samples.get(index).cloned());
+        let Self {
+            samples, people, ..
+        } = Self::new(
             "",
-            kept.map(|sample| (self.people[sample.person].clone(), sample)).collect(),
+            kept.map(|sample| (self.people[sample.person].clone(), sample))
+                .collect(),
         );
-        Self { samples, people, ..self.clone() }
+        Self {
+            samples,
+            people,
+            ..self.clone()
+        }
     }
 
     /// The samples that are not only probes, with the indices among them of the training images
@@ -273,19 +295,25 @@ impl Dataset {
             |&at: &usize| !has_roles || self.samples[at].roles.iter().any(|role| !role.is_probe());
         let kept = self.subset(&(0..self.samples.len()).filter(is_kept).collect::<Vec<_>>());
         let all: Vec<usize> = (0..kept.samples.len()).collect();
-        let (train, gallery) =
-            if has_roles { kept.train_and_gallery() } else { (all.clone(), all) };
+        let (train, gallery) = if has_roles {
+            kept.train_and_gallery()
+        } else {
+            (all.clone(), all)
+        };
         match train.is_empty() {
-            true => {
-                Err(Error::content(Path::new(&self.name), "no image has the role train or gallery"))
-            }
+            true => Err(Error::content(
+                Path::new(&self.name),
+                "no image has the role train or gallery",
+            )),
             false => Ok((kept, train, gallery)),
         }
     }
 
     pub(crate) fn train_and_gallery(&self) -> (Vec<usize>, Vec<usize>) {
         let with = |role: Role| {
-            (0..self.samples.len()).filter(|&at| self.samples[at].roles.contains(&role)).collect()
+            (0..self.samples.len())
+                .filter(|&at| self.samples[at].roles.contains(&role))
+                .collect()
         };
         match (with(Role::Train), with(Role::Gallery)) {
             (train, gallery) if Vec::is_empty(&train) => (Vec::clone(&gallery), gallery),
@@ -309,7 +337,14 @@ impl Dataset {
         for (dataset, role) in [(&gallery, Role::Gallery), (&probes, Role::Probe(None))] {
             named.extend(dataset.samples.iter().map(|sample| {
                 let (name, roles) = (format!("{role}/{}", sample.name), vec![role.clone()]);
-                (dataset.people[sample.person].clone(), Sample { name, roles, ..sample.clone() })
+                (
+                    dataset.people[sample.person].clone(),
+                    Sample {
+                        name,
+                        roles,
+                        ..sample.clone()
+                    },
+                )
             }));
         }
         let joined = Self::checked(&place, &gallery.name, named)?;
@@ -333,8 +368,12 @@ impl Dataset {
 
     /// The notes, and one more on the files that were passed over.
     pub fn remarks(&self) -> Vec<String> {
-        let passed = (!self.passed_over.is_empty())
-            .then(|| format!("Passed over as not samples: {}.", some_of(&self.passed_over)));
+        let passed = (!self.passed_over.is_empty()).then(|| {
+            format!(
+                "Passed over as not samples: {}.",
+                some_of(&self.passed_over)
+            )
+        });
         self.notes.iter().cloned().chain(passed).collect()
     }
 }
@@ -342,14 +381,22 @@ impl Dataset {
 /// 1, 2, 10, with the plain order between names that are equal in that sense.
 pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
     fn runs(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        text.as_bytes().chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit()).map(|run| {
-            let zeros = run[..run.len() - 1].iter().take_while(|&&byte| byte == b'0').count();
-            // Numbers sort among other characters as the digit 0 does, and then by length.
-            match run[0].is_ascii_digit() {
-                true => (usize::from(b'0') << 16 | (run.len() - zeros).min(0xffff), &run[zeros..]),
-                false => (usize::from(run[0].to_ascii_lowercase()) << 16, &run[..0]),
-            }
-        })
+        text.as_bytes()
+            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
+            .map(|run| {
+                let zeros = run[..run.len() - 1]
+                    .iter()
+                    .take_while(|&&byte| byte == b'0')
+                    .count();
+                // Numbers sort among other characters as the digit 0 does, and then by length.
+                match run[0].is_ascii_digit() {
+                    true => (
+                        usize::from(b'0') << 16 | (run.len() - zeros).min(0xffff),
+                        &run[zeros..],
+                    ),
+                    false => (usize::from(run[0].to_ascii_lowercase()) << 16, &run[..0]),
+                }
+            })
     }
     runs(a).cmp(runs(b)).then_with(|| a.cmp(b))
 }

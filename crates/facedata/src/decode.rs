@@ -24,16 +24,23 @@ const FORMATS: [ImageFormat; 7] = {
     [Png, Jpeg, Gif, Pnm, Bmp, Tiff, WebP]
 };
 /// Formats of photographs that no decoder here reads.
-const UNSUPPORTED_EXTENSIONS: [&str; 9] =
-    ["heic", "heif", "avif", "jxl", "jp2", "j2k", "exr", "tga", "qoi"];
+const UNSUPPORTED_EXTENSIONS: [&str; 9] = [
+    "heic", "heif", "avif", "jxl", "jp2", "j2k", "exr", "tga", "qoi",
+];
 
 /// A file's bytes, unless there are more than `limit`.
 pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let file = File::open(path).map_err(Error::io(path))?;
     let length = file.metadata().map_err(Error::io(path))?.len();
-    let mut bytes = Vec::with_capacity(if length <= limit { length as usize + 1 } else { 0 });
+    let mut bytes = Vec::with_capacity(if length <= limit {
+        length as usize + 1
+    } else {
+        0
+    });
     if length <= limit {
-        file.take(limit + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
+        file.take(limit + 1)
+            .read_to_end(&mut bytes)
+            .map_err(Error::io(path))?;
     }
     match length.max(bytes.len() as u64) <= limit {
         true => Ok(bytes),
@@ -59,12 +66,18 @@ pub fn without_image_extension(name: &str) -> (&str, bool) {
 /// Whether a file is named as a photograph in a format that cannot be decoded.
 pub(crate) fn has_unsupported_extension(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
-    UNSUPPORTED_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    UNSUPPORTED_EXTENSIONS
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 fn format_of(bytes: &[u8]) -> Option<ImageFormat> {
     let is_big_tiff = BIG_TIFF_MAGIC.iter().any(|magic| bytes.starts_with(magic));
-    if is_big_tiff { Some(ImageFormat::Tiff) } else { image::guess_format(bytes).ok() }
+    if is_big_tiff {
+        Some(ImageFormat::Tiff)
+    } else {
+        image::guess_format(bytes).ok()
+    }
 }
 
 /// Whether a file starts as one of the formats that can be decoded.
@@ -77,7 +90,10 @@ pub(crate) fn starts_as_image(path: &Path) -> Result<bool, Error> {
     Ok(match format_of(&start) {
         Some(ImageFormat::Bmp) => start.get(6..10) == Some(&[0; 4]),
         Some(ImageFormat::Pnm) => {
-            matches!(start[2..].trim_ascii_start().first(), Some(b'0'..=b'9' | b'#' | b'W'))
+            matches!(
+                start[2..].trim_ascii_start().first(),
+                Some(b'0'..=b'9' | b'#' | b'W')
+            )
         }
         Some(format) => FORMATS.contains(&format),
         None => false,
@@ -94,7 +110,11 @@ pub(crate) fn decode(path: &Path, as_stored: bool) -> Result<Raster, Error> {
 }
 
 fn decode_bytes(path: &Path, mut bytes: Vec<u8>, as_stored: bool) -> Result<Raster, Error> {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     if bytes.starts_with(BZIP2_MAGIC) && !name.ends_with(".raw") {
         bytes = unpack(path, &bytes)?;
     }
@@ -151,7 +171,11 @@ impl Raster {
             DynamicImage::ImageRgba32F(image) => Levels::Float(image.into_raw()),
             eight_bits => Levels::Eight(eight_bits.into_bytes()),
         };
-        Ok(Self { width, height, levels: levels.grey(channels) })
+        Ok(Self {
+            width,
+            height,
+            levels: levels.grey(channels),
+        })
     }
 }
 
@@ -163,15 +187,18 @@ fn orientation(exif: Option<&Vec<u8>>) -> Option<Orientation> {
 
 fn pnm_as_stored(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
     let mut raster = decode_as(path, bytes, ImageFormat::Pnm)?;
-    let top = PnmDecoder::new(bytes).map_err(decoder_error(path))?.header().maximal_sample();
+    let top = PnmDecoder::new(bytes)
+        .map_err(decoder_error(path))?
+        .header()
+        .maximal_sample();
     let stored = |level: u32, full: u32| (level * top + full / 2) / full;
     match &mut raster.levels {
-        Levels::Eight(levels) => {
-            levels.iter_mut().for_each(|v| *v = stored((*v).into(), 255) as u8)
-        }
-        Levels::Sixteen(levels) => {
-            levels.iter_mut().for_each(|v| *v = stored((*v).into(), 65535) as u16)
-        }
+        Levels::Eight(levels) => levels
+            .iter_mut()
+            .for_each(|v| *v = stored((*v).into(), 255) as u8),
+        Levels::Sixteen(levels) => levels
+            .iter_mut()
+            .for_each(|v| *v = stored((*v).into(), 65535) as u16),
         Levels::Float(_) => {}
     }
     Ok(raster)
@@ -188,19 +215,33 @@ fn check_size(path: &Path, (width, height): (u32, u32)) -> Result<(), Error> {
 fn unpack(path: &Path, packed: &[u8]) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
     let mut reader = bzip2::bufread::MultiBzDecoder::new(packed).take(limits::IMAGE_BYTES + 1);
-    reader.read_to_end(&mut bytes).map_err(|error| Error::image(path, error))?;
+    reader
+        .read_to_end(&mut bytes)
+        .map_err(|error| Error::image(path, error))?;
     match bytes.len() as u64 <= limits::IMAGE_BYTES {
         true => Ok(bytes),
-        false => Err(Error::too_large(path, limits::IMAGE_BYTES, "unpacked bytes")),
+        false => Err(Error::too_large(
+            path,
+            limits::IMAGE_BYTES,
+            "unpacked bytes",
+        )),
     }
 }
 
 fn ar_planes(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
     let plane = (AR_SIZE.0 * AR_SIZE.1) as usize;
     if bytes.len() != 3 * plane {
-        let cause = format!("an AR raw file has {} bytes, but this has {}", 3 * plane, bytes.len());
+        let cause = format!(
+            "an AR raw file has {} bytes, but this has {}",
+            3 * plane,
+            bytes.len()
+        );
         return Err(Error::image(path, cause));
     }
     let levels = Levels::Eight(channels::interleaved(bytes, 3)).grey(Channels::Colour);
-    Ok(Raster { width: AR_SIZE.0, height: AR_SIZE.1, levels })
+    Ok(Raster {
+        width: AR_SIZE.0,
+        height: AR_SIZE.1,
+        levels,
+    })
 }

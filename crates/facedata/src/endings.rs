@@ -15,7 +15,10 @@ use crate::{Error, Picture, Sample};
 
 /// A path with one kind of slash and one encoding of each letter.
 fn spelling(path: &str) -> String {
-    path.replace('\\', "/").trim_start_matches("./").nfc().collect()
+    path.replace('\\', "/")
+        .trim_start_matches("./")
+        .nfc()
+        .collect()
 }
 
 /// A path without what differs between copies of a data set.
@@ -31,7 +34,10 @@ fn endings(path: &str) -> impl Iterator<Item = &str> {
 /// The absolute path, with each `..` undone.
 fn whole_path(path: &Path) -> String {
     let mut whole = PathBuf::new();
-    for part in std::path::absolute(path).unwrap_or_else(|_| path.into()).components() {
+    for part in std::path::absolute(path)
+        .unwrap_or_else(|_| path.into())
+        .components()
+    {
         match part {
             Component::ParentDir => _ = whole.pop(),
             part => whole.push(part),
@@ -53,7 +59,9 @@ impl Named {
     /// A row that names a file beside it is about that picture, and about no other whose path
     /// happens to end alike.
     fn can_be_about(&self, sample: &Sample) -> bool {
-        let Some((beside, path)) = self.beside.as_deref().zip(sample.path()) else { return true };
+        let Some((beside, path)) = self.beside.as_deref().zip(sample.path()) else {
+            return true;
+        };
         let picture = |path: &Path| Picture::open(path).ok();
         beside == path
             || beside.canonicalize().ok() == path.canonicalize().ok()
@@ -71,18 +79,25 @@ struct Claim<'a> {
 }
 
 fn claim<'a>(sample: &Sample, by_key: &'a HashMap<String, Vec<Named>>) -> Claim<'a> {
-    let identity = sample.path().map_or_else(|| sample.name.clone(), whole_path);
+    let identity = sample
+        .path()
+        .map_or_else(|| sample.name.clone(), whole_path);
     // A known database gives its samples names of their own, which rows may use as well.
     let (path_key, name_key) = (key(&identity), key(&sample.name));
     let mut fitting = endings(&path_key).chain([name_key.as_str()]).map(|ending| {
         let rows = by_key.get(ending).into_iter().flatten();
-        rows.filter(|named| named.can_be_about(sample)).collect::<Vec<_>>()
+        rows.filter(|named| named.can_be_about(sample))
+            .collect::<Vec<_>>()
     });
     let mut rows = fitting.find(|rows| !rows.is_empty()).unwrap_or_default();
     let is_spelt_alike = |named: &&Named| endings(&identity).any(|ending| ending == named.path);
     let is_exact = rows.iter().any(is_spelt_alike);
     rows.retain(|named| !is_exact || is_spelt_alike(named));
-    Claim { rows, is_exact, identity }
+    Claim {
+        rows,
+        is_exact,
+        identity,
+    }
 }
 
 /// For each sample, the `rows` whose `column` names it. A row that names no sample is passed
@@ -96,13 +111,25 @@ pub(crate) fn rows_of_each<'a>(
     let folder = sheet.path.parent().unwrap_or(Path::new(""));
     let mut by_key: HashMap<String, Vec<Named>> = HashMap::new();
     for (row, cells) in rows.iter().enumerate() {
-        let Some(written) = cells.cell(column) else { continue };
+        let Some(written) = cells.cell(column) else {
+            continue;
+        };
         let file = folder.join(written.replace('\\', "/"));
-        let path = if written.starts_with("..") { whole_path(&file) } else { spelling(written) };
+        let path = if written.starts_with("..") {
+            whole_path(&file)
+        } else {
+            spelling(written)
+        };
         let beside = file.is_file().then_some(file);
-        by_key.entry(key(&path)).or_default().push(Named { row, path, beside });
+        by_key
+            .entry(key(&path))
+            .or_default()
+            .push(Named { row, path, beside });
     }
-    let claims: Vec<Claim<'_>> = samples.iter().map(|sample| claim(sample, &by_key)).collect();
+    let claims: Vec<Claim<'_>> = samples
+        .iter()
+        .map(|sample| claim(sample, &by_key))
+        .collect();
 
     // Exact claims come first, so that a row stays with the image that it spells.
     let mut order: Vec<usize> = (0..claims.len()).collect();

@@ -6,7 +6,10 @@ use std::path::{Path, PathBuf};
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Error {
     #[error("cannot read {path}: {cause}")]
-    Io { path: PathBuf, cause: std::io::Error },
+    Io {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(
         "{path} is not a whole, readable image ({cause}); replace it, or move it out of the data"
     )]
@@ -14,11 +17,22 @@ pub enum Error {
     #[error("{path} is a kind of image that is not supported ({cause}); convert it to PNG")]
     Unsupported { path: PathBuf, cause: String },
     #[error("{path} {shortage}; use a part of it")]
-    Memory { path: PathBuf, shortage: crate::memory::Shortage },
+    Memory {
+        path: PathBuf,
+        shortage: crate::memory::Shortage,
+    },
     #[error("{path} is past the limit of {limit} {unit}; use a smaller one")]
-    TooLarge { path: PathBuf, limit: u64, unit: &'static str },
+    TooLarge {
+        path: PathBuf,
+        limit: u64,
+        unit: &'static str,
+    },
     #[error("{path}, line {line}: {problem}")]
-    Line { path: PathBuf, line: usize, problem: String },
+    Line {
+        path: PathBuf,
+        line: usize,
+        problem: String,
+    },
     #[error("{path}: {problem}")]
     Content { path: PathBuf, problem: String },
     #[error("split `{protocol}`: {problem}")]
@@ -27,30 +41,51 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |cause| Self::Io { path: path.into(), cause }
+        move |cause| Self::Io {
+            path: path.into(),
+            cause,
+        }
     }
 
     pub(crate) fn image(path: &Path, cause: impl ToString) -> Self {
-        Self::Image { path: path.into(), cause: cause.to_string() }
+        Self::Image {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
     }
 
     pub(crate) fn unsupported(path: &Path, cause: impl ToString) -> Self {
-        Self::Unsupported { path: path.into(), cause: cause.to_string() }
+        Self::Unsupported {
+            path: path.into(),
+            cause: cause.to_string(),
+        }
     }
 
     pub(crate) fn content(path: &Path, problem: impl Into<String>) -> Self {
-        Self::Content { path: path.into(), problem: problem.into() }
+        Self::Content {
+            path: path.into(),
+            problem: problem.into(),
+        }
     }
 
     pub(crate) fn too_large(path: &Path, limit: u64, unit: &'static str) -> Self {
-        Self::TooLarge { path: path.into(), limit, unit }
+        Self::TooLarge {
+            path: path.into(),
+            limit,
+            unit,
+        }
     }
 }
 
 /// The first few `names`, and how many more there are.
 pub fn some_of<T: std::fmt::Display>(names: impl IntoIterator<Item = T>) -> String {
     let mut names = names.into_iter();
-    let shown = names.by_ref().take(6).map(|name| name.to_string()).collect::<Vec<_>>().join(", ");
+    let shown = names
+        .by_ref()
+        .take(6)
+        .map(|name| name.to_string())
+        .collect::<Vec<_>>()
+        .join(", ");
     match names.count() {
         0 => shown,
         more => format!("{shown} and {more} more"),

@@ -33,7 +33,9 @@ const PART_NAMES: [&str; 14] = [
     "queries",
 ];
 /// What may follow those, as in `train_set`.
-const PART_ENDINGS: [&str; 8] = ["", "set", "data", "dataset", "images", "imgs", "faces", "photos"];
+const PART_ENDINGS: [&str; 8] = [
+    "", "set", "data", "dataset", "images", "imgs", "faces", "photos",
+];
 /// Those of them that are also first names.
 const FIRST_NAMES: [&str; 2] = ["val", "dev"];
 
@@ -81,12 +83,22 @@ pub(crate) struct Listing {
 
 impl Listing {
     pub(crate) fn of(root: &Path) -> Result<Self, Error> {
-        let mut listing = Self { root: root.into(), files: Vec::new(), hidden: Vec::new() };
-        let order = |a: &walkdir::DirEntry, b: &walkdir::DirEntry| {
-            natural_order(&a.file_name().to_string_lossy(), &b.file_name().to_string_lossy())
+        let mut listing = Self {
+            root: root.into(),
+            files: Vec::new(),
+            hidden: Vec::new(),
         };
-        let mut walk =
-            WalkDir::new(root).min_depth(1).follow_links(true).sort_by(order).into_iter();
+        let order = |a: &walkdir::DirEntry, b: &walkdir::DirEntry| {
+            natural_order(
+                &a.file_name().to_string_lossy(),
+                &b.file_name().to_string_lossy(),
+            )
+        };
+        let mut walk = WalkDir::new(root)
+            .min_depth(1)
+            .follow_links(true)
+            .sort_by(order)
+            .into_iter();
         let mut seen = 0;
         while let Some(entry) = walk.next() {
             let entry = entry.map_err(|error| {
@@ -103,8 +115,15 @@ impl Listing {
             if seen > limits::ENTRIES {
                 return Err(Error::too_large(root, limits::ENTRIES as u64, "files"));
             }
-            let parts = entry.path().strip_prefix(root).unwrap_or(entry.path()).iter();
-            let name = parts.map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/");
+            let parts = entry
+                .path()
+                .strip_prefix(root)
+                .unwrap_or(entry.path())
+                .iter();
+            let name = parts
+                .map(|part| part.to_string_lossy())
+                .collect::<Vec<_>>()
+                .join("/");
             let own = entry.file_name().to_string_lossy();
             let is_hidden = own.starts_with('.')
                 || own == "__MACOSX"
@@ -113,7 +132,10 @@ impl Listing {
             match (is_hidden, entry.file_type().is_dir()) {
                 (false, true) => {}
                 (false, false) if entry.file_type().is_file() => {
-                    listing.files.push(Entry { name, path: entry.into_path() });
+                    listing.files.push(Entry {
+                        name,
+                        path: entry.into_path(),
+                    });
                 }
                 (_, is_folder) => {
                     listing.hidden.push(name);
@@ -128,21 +150,37 @@ impl Listing {
 
     /// The shallowest file of this name, in any letter case.
     pub(crate) fn find(&self, file_name: &str) -> Option<&Entry> {
-        let named =
-            self.files.iter().filter(|entry| entry.file_name().eq_ignore_ascii_case(file_name));
+        let named = self
+            .files
+            .iter()
+            .filter(|entry| entry.file_name().eq_ignore_ascii_case(file_name));
         named.min_by_key(|entry| entry.name.matches('/').count())
     }
 
     /// The names of the files that are no sample of `dataset`.
     pub(crate) fn passed_over(&self, dataset: &Dataset) -> Vec<String> {
-        let used: std::collections::HashSet<_> =
-            dataset.samples.iter().filter_map(|s| Some(s.path()?.as_os_str())).collect();
-        let unused = self.files.iter().filter(|entry| !used.contains(entry.path.as_os_str()));
-        unused.map(|entry| entry.name.clone()).chain(self.hidden.iter().cloned()).collect()
+        let used: std::collections::HashSet<_> = dataset
+            .samples
+            .iter()
+            .filter_map(|s| Some(s.path()?.as_os_str()))
+            .collect();
+        let unused = self
+            .files
+            .iter()
+            .filter(|entry| !used.contains(entry.path.as_os_str()));
+        unused
+            .map(|entry| entry.name.clone())
+            .chain(self.hidden.iter().cloned())
+            .collect()
     }
 
     fn images(&self) -> Result<Vec<&Entry>, Error> {
-        let found: Vec<_> = self.files.par_iter().with_min_len(1024).map(Entry::is_image).collect();
+        let found: Vec<_> = self
+            .files
+            .par_iter()
+            .with_min_len(1024)
+            .map(Entry::is_image)
+            .collect();
         let images = found
             .into_iter()
             .zip(&self.files)
@@ -169,17 +207,26 @@ pub fn images_at(
         }
     }
     let sample = |file: &PathBuf| {
-        (Name::new(""), Sample::new(file.to_string_lossy(), Source::File(file.clone())))
+        (
+            Name::new(""),
+            Sample::new(file.to_string_lossy(), Source::File(file.clone())),
+        )
     };
     let mut dataset = Dataset::new("", files.iter().map(sample).collect());
-    eyes.into_iter().try_for_each(|eyes| landmarks::apply_eye_file(&mut dataset, eyes))?;
-    Ok(files.into_iter().zip(dataset.samples.iter().map(|sample| sample.landmarks)).collect())
+    eyes.into_iter()
+        .try_for_each(|eyes| landmarks::apply_eye_file(&mut dataset, eyes))?;
+    Ok(files
+        .into_iter()
+        .zip(dataset.samples.iter().map(|sample| sample.landmarks))
+        .collect())
 }
 
 /// A sub-folder names the person, and a folder inside that the condition.
 pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
-    let images =
-        listing.images()?.into_iter().map(|entry| (entry.name.split('/').collect(), entry));
+    let images = listing
+        .images()?
+        .into_iter()
+        .map(|entry| (entry.name.split('/').collect(), entry));
     let mut images: Vec<(Vec<&str>, &Entry)> = images.collect();
     images.retain(|(parts, _)| parts.len() > 1);
     if images.is_empty() {
@@ -199,7 +246,13 @@ pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
     let mut conditions = Spellings::default();
     let named = images.iter().map(|(parts, entry)| {
         let condition = (parts.len() > 2).then(|| conditions.first_of(parts[1]));
-        (Name::new(parts[0]), Sample { condition, ..entry.sample() })
+        (
+            Name::new(parts[0]),
+            Sample {
+                condition,
+                ..entry.sample()
+            },
+        )
     });
     let mut dataset = Dataset::checked(&listing.root, name, named.collect())?;
     dataset.passed_over = listing.passed_over(&dataset);
@@ -210,18 +263,31 @@ pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
 type Placed<'a> = (Vec<&'a str>, &'a Entry);
 
 fn is_part_name(folder: &str) -> bool {
-    let word: String = folder.to_lowercase().chars().filter(|c| c.is_alphanumeric()).collect();
-    let ends_well = |part| word.strip_prefix(part).is_some_and(|rest| PART_ENDINGS.contains(&rest));
+    let word: String = folder
+        .to_lowercase()
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect();
+    let ends_well = |part| {
+        word.strip_prefix(part)
+            .is_some_and(|rest| PART_ENDINGS.contains(&rest))
+    };
     PART_NAMES.into_iter().any(ends_well)
 }
 
 /// Refuses folders such as `train` and `test` where people are expected.
 fn refuse_parts(root: &Path, images: &[Placed<'_>]) -> Result<(), Error> {
     let folders: BTreeSet<&str> = images.iter().map(|(parts, _)| parts[0]).collect();
-    let parts: Vec<&str> = folders.into_iter().filter(|folder| is_part_name(folder)).collect();
-    let holds_people = images.iter().any(|(path, _)| path.len() > 2 && parts.contains(&path[0]));
-    let are_first_names =
-        parts.iter().all(|part| FIRST_NAMES.contains(&part.to_lowercase().as_str()));
+    let parts: Vec<&str> = folders
+        .into_iter()
+        .filter(|folder| is_part_name(folder))
+        .collect();
+    let holds_people = images
+        .iter()
+        .any(|(path, _)| path.len() > 2 && parts.contains(&path[0]));
+    let are_first_names = parts
+        .iter()
+        .all(|part| FIRST_NAMES.contains(&part.to_lowercase().as_str()));
     let remedy = match (holds_people, are_first_names) {
         (true, _) => "give the training part as the data and the other with the option `probe`",
         (false, true) => return Ok(()),
@@ -229,8 +295,10 @@ fn refuse_parts(root: &Path, images: &[Placed<'_>]) -> Result<(), Error> {
             "put each person's images in a folder of their own, or give a CSV list with the columns path, subject and role"
         }
     };
-    let problem =
-        format!("its folders {} look like parts of a split, not people; {remedy}", some_of(parts));
+    let problem = format!(
+        "its folders {} look like parts of a split, not people; {remedy}",
+        some_of(parts)
+    );
     Err(Error::content(root, problem))
 }
 
@@ -240,8 +308,9 @@ fn refuse_clashes(root: &Path, images: &[Placed<'_>]) -> Result<(), Error> {
     let mut folders = HashMap::new();
     for own in images.chunk_by(|a, b| a.0[0] == b.0[0]) {
         let folder = tidy(own[0].0[0]);
-        if let Some(other) =
-            folders.insert(Name::new(&folder), folder.clone()).filter(|other| *other != folder)
+        if let Some(other) = folders
+            .insert(Name::new(&folder), folder.clone())
+            .filter(|other| *other != folder)
         {
             let problem = format!(
                 "the folders `{other}` and `{folder}` spell one number; join them, or rename one"

@@ -30,7 +30,10 @@ impl Columns {
 
     pub(crate) fn read(&self, sheet: &Sheet, row: &Row) -> Result<Landmarks, Error> {
         let eyes = coordinates(sheet, row, self.eyes)?.map(|[a, b, c, d]| [[a, b], [c, d]]);
-        Ok(Landmarks { eyes, nose: coordinates(sheet, row, self.nose)? })
+        Ok(Landmarks {
+            eyes,
+            nose: coordinates(sheet, row, self.nose)?,
+        })
     }
 }
 
@@ -39,13 +42,18 @@ fn all_or_none<const N: usize>(
     header: &Row,
     names: [&[&str]; N],
 ) -> Result<Option<[usize; N]>, Error> {
-    let found =
-        names.iter().map(|names| sheet.column(header, names)).collect::<Result<Vec<_>, _>>()?;
+    let found = names
+        .iter()
+        .map(|names| sheet.column(header, names))
+        .collect::<Result<Vec<_>, _>>()?;
     let found: Vec<usize> = found.into_iter().flatten().collect();
     let problem = "landmarks need all of left_eye_x, left_eye_y, right_eye_x and right_eye_y, or both nose_x and nose_y";
     match found.is_empty() {
         true => Ok(None),
-        false => found.try_into().map(Some).map_err(|_| sheet.error(header, problem)),
+        false => found
+            .try_into()
+            .map(Some)
+            .map_err(|_| sheet.error(header, problem)),
     }
 }
 
@@ -63,7 +71,10 @@ fn coordinates<const N: usize>(
     for (value, column) in values.iter_mut().zip(columns) {
         let cell = row.cell(Some(column)).unwrap_or_default();
         let problem = || {
-            format!("column {} should be a coordinate such as 101.5, but is `{cell}`", column + 1)
+            format!(
+                "column {} should be a coordinate such as 101.5, but is `{cell}`",
+                column + 1
+            )
         };
         *value = number(cell).ok_or_else(|| sheet.error(row, problem()))?;
     }
@@ -76,7 +87,9 @@ pub(crate) fn apply_eye_file(dataset: &mut Dataset, path: &Path) -> Result<(), E
     let sheet = Sheet::open(path)?;
     let is_header = |row: &Row| row.has(EYES[0]) || row.has(NOSE[0]);
     let is_data = |row: &Row| {
-        row.cells.get(1..5).is_some_and(|cells| cells.iter().all(|c| number(c).is_some()))
+        row.cells
+            .get(1..5)
+            .is_some_and(|cells| cells.iter().all(|c| number(c).is_some()))
     };
     let problem = "each row should hold an image's name, then x and y of one eye and of the other";
     let rows = sheet
@@ -87,11 +100,21 @@ pub(crate) fn apply_eye_file(dataset: &mut Dataset, path: &Path) -> Result<(), E
             let name = sheet.column(&rows[0], &[list::PATH, &["name"]].concat())?;
             (name.unwrap_or(0), Columns::find(&sheet, &rows[0])?)
         }
-        false => (0, Columns { eyes: Some([1, 2, 3, 4]), nose: None }),
+        false => (
+            0,
+            Columns {
+                eyes: Some([1, 2, 3, 4]),
+                nose: None,
+            },
+        ),
     };
 
     let named = rows_of_each(&dataset.samples, &sheet, &rows, Some(name_column))?;
-    if let Some(sample) = dataset.samples.first().filter(|_| named.iter().all(Vec::is_empty)) {
+    if let Some(sample) = dataset
+        .samples
+        .first()
+        .filter(|_| named.iter().all(Vec::is_empty))
+    {
         let problem = format!(
             "no row names one of the images, such as `{}`; a row gives an image's path or an ending of \
              it, and one that leads to a file beside this one is about that file alone",
@@ -99,13 +122,20 @@ pub(crate) fn apply_eye_file(dataset: &mut Dataset, path: &Path) -> Result<(), E
         );
         return Err(Error::content(path, problem));
     }
-    let most_cells = if is_header(&rows[0]) { rows[0].cells.len() } else { usize::MAX };
+    let most_cells = if is_header(&rows[0]) {
+        rows[0].cells.len()
+    } else {
+        usize::MAX
+    };
     for (sample, own_rows) in dataset.samples.iter_mut().zip(named) {
-        let Some(first) = own_rows.first() else { continue };
+        let Some(first) = own_rows.first() else {
+            continue;
+        };
         if let Some(row) = own_rows.iter().find(|row| row.cells.len() > most_cells) {
-            return Err(
-                sheet.error(row, "it has more cells than the header; write decimals with a point")
-            );
+            return Err(sheet.error(
+                row,
+                "it has more cells than the header; write decimals with a point",
+            ));
         }
         let found = columns.read(&sheet, first)?;
         for row in &own_rows[1..] {
@@ -118,8 +148,10 @@ pub(crate) fn apply_eye_file(dataset: &mut Dataset, path: &Path) -> Result<(), E
             }
         }
         let known = sample.landmarks;
-        sample.landmarks =
-            Landmarks { eyes: found.eyes.or(known.eyes), nose: found.nose.or(known.nose) };
+        sample.landmarks = Landmarks {
+            eyes: found.eyes.or(known.eyes),
+            nose: found.nose.or(known.nose),
+        };
     }
     Ok(())
 }

@@ -11,8 +11,14 @@ use crate::sheet::{Row, Sheet};
 use crate::{Dataset, Error, Landmarks, Name, Role, Sample};
 
 pub(crate) const PATH: &[&str] = &["path", "filepath", "imagepath", "file", "filename", "image"];
-pub(crate) const SUBJECT: &[&str] =
-    &["subject", "subjectid", "person", "identity", "label", "class"];
+pub(crate) const SUBJECT: &[&str] = &[
+    "subject",
+    "subjectid",
+    "person",
+    "identity",
+    "label",
+    "class",
+];
 pub(crate) const ROLE: &[&str] = &["role"];
 
 pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
@@ -27,7 +33,10 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
     let mut named: Vec<(Name, Sample)> = Vec::new();
     let mut listed: HashMap<PathBuf, (usize, usize)> = HashMap::new();
     let mut spellings = Spellings::default();
-    for row in rows.iter().filter(|row| row.cells != header.cells && !is_comment(row)) {
+    for row in rows
+        .iter()
+        .filter(|row| row.cells != header.cells && !is_comment(row))
+    {
         if row.cells.len() > header.cells.len() {
             let problem = format!(
                 "it has more than {} cells; put quotes around a cell that holds the separator",
@@ -37,18 +46,29 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
         }
         let needed = |column, what| {
             row.cell(column).ok_or_else(|| {
-                sheet.error(row, format!("it has no {what}; add one, or remove the line"))
+                sheet.error(
+                    row,
+                    format!("it has no {what}; add one, or remove the line"),
+                )
             })
         };
-        let (written, person) = (needed(paths, "path")?, Name::new(needed(subjects, "subject")?));
+        let (written, person) = (
+            needed(paths, "path")?,
+            Name::new(needed(subjects, "subject")?),
+        );
         let file = locate(written);
         if !file.is_file() {
             return Err(sheet.error(
                 row,
-                format!("there is no file {}; paths are relative to the list", file.display()),
+                format!(
+                    "there is no file {}; paths are relative to the list",
+                    file.display()
+                ),
             ));
         }
-        let (index, line) = *listed.entry(file.clone()).or_insert((named.len(), row.line));
+        let (index, line) = *listed
+            .entry(file.clone())
+            .or_insert((named.len(), row.line));
         let condition = row.cell(conditions).map(|cell| spellings.first_of(cell));
         let points = landmarks.read(&sheet, row)?;
         if let Some((earlier_person, earlier)) = named.get(index) {
@@ -66,10 +86,20 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
             }
         } else {
             let sample = Sample::new(written.replace('\\', "/"), Source::File(file));
-            named.push((person, Sample { condition, landmarks: points, ..sample }));
+            named.push((
+                person,
+                Sample {
+                    condition,
+                    landmarks: points,
+                    ..sample
+                },
+            ));
         }
         if roles.is_some() {
-            named[index].1.roles.push(role(&sheet, row, needed(roles, "role")?)?);
+            named[index]
+                .1
+                .roles
+                .push(role(&sheet, row, needed(roles, "role")?)?);
         }
     }
     Dataset::checked(path, name, named)
@@ -93,7 +123,13 @@ fn header_and_rows(
     }
     let names_an_image = |cell: &str| without_image_extension(cell).1 || locate(cell).is_file();
     match sheet.table(|row| row.cells.len() <= 2 && names_an_image(&row.cells[0]))? {
-        Some(rows) => Ok((Row { line: 0, cells: vec!["path".into(), "subject".into()] }, rows)),
+        Some(rows) => Ok((
+            Row {
+                line: 0,
+                cells: vec!["path".into(), "subject".into()],
+            },
+            rows,
+        )),
         None => Err(Error::content(
             &sheet.path,
             "a list needs a header with the columns path and subject, or lines of the form path;label",

@@ -22,9 +22,15 @@ pub(crate) enum Container {
 impl Container {
     /// The kind of file that starts with these bytes.
     pub(crate) fn of(start: &[u8]) -> Option<Self> {
-        let kinds =
-            [(numpy::MAGIC, Self::Npy), (b"PK\x03\x04", Self::Npz), (b"MATLAB", Self::Matlab)];
-        kinds.into_iter().find(|(magic, _)| start.starts_with(magic)).map(|(_, kind)| kind)
+        let kinds = [
+            (numpy::MAGIC, Self::Npy),
+            (b"PK\x03\x04", Self::Npz),
+            (b"MATLAB", Self::Matlab),
+        ];
+        kinds
+            .into_iter()
+            .find(|(magic, _)| start.starts_with(magic))
+            .map(|(_, kind)| kind)
     }
 }
 
@@ -45,7 +51,10 @@ pub(crate) fn read(
         Container::Npz => numpy::read_npz(path)?,
         Container::Matlab => {
             let bytes = read_file(path, limits::MATRIX_BYTES)?;
-            let labels = options.labels.is_none().then(|| matlab::variable(path, &bytes, "gnd"));
+            let labels = options
+                .labels
+                .is_none()
+                .then(|| matlab::variable(path, &bytes, "gnd"));
             (matlab::variable(path, &bytes, "fea")?, labels.transpose()?)
         }
     };
@@ -65,5 +74,8 @@ pub(crate) fn read(
     // MATLAB's face matrices hold each image column by column, and NumPy's row by row.
     let layout = samples::Layout::of(path, &values, options.shape, container == Container::Matlab)?;
     let dataset = samples::assemble(path, name, &values, &layout, labels)?;
-    Ok(Labelled { dataset, labels_file })
+    Ok(Labelled {
+        dataset,
+        labels_file,
+    })
 }

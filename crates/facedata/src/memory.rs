@@ -29,7 +29,11 @@ pub fn check(needed: u64) -> Result<(), Shortage> {
     while available > ALWAYS_THERE && !can_reserve(available) {
         available -= available / 16;
     }
-    if available == needed { Ok(()) } else { Err(Shortage { needed, available }) }
+    if available == needed {
+        Ok(())
+    } else {
+        Err(Shortage { needed, available })
+    }
 }
 
 fn free_memory() -> Option<u64> {
@@ -38,9 +42,15 @@ fn free_memory() -> Option<u64> {
     let only_this = ProcessesToUpdate::Some(&[this_process]);
     system.refresh_processes_specifics(only_this, false, ProcessRefreshKind::nothing());
     // A group's cached files count as used but give way, so only its resident memory is taken off.
-    let group = system.process(this_process).and_then(|process| process.cgroup_limits());
-    let in_group = group.map_or(u64::MAX, |group| group.total_memory.saturating_sub(group.rss));
-    Some(system.available_memory()).filter(|&free| free > 0).map(|free| free.min(in_group))
+    let group = system
+        .process(this_process)
+        .and_then(|process| process.cgroup_limits());
+    let in_group = group.map_or(u64::MAX, |group| {
+        group.total_memory.saturating_sub(group.rss)
+    });
+    Some(system.available_memory())
+        .filter(|&free| free > 0)
+        .map(|free| free.min(in_group))
 }
 
 /// Reserving touches no page, so it costs nothing.

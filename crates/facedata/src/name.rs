@@ -8,7 +8,9 @@ use unicode_normalization::UnicodeNormalization;
 
 /// Characters that show as nothing: a soft hyphen, a space of no width, marks of direction, a
 /// word joiner and a byte-order mark.
-const INVISIBLE: [char; 6] = ['\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}'];
+const INVISIBLE: [char; 6] = [
+    '\u{ad}', '\u{200b}', '\u{200e}', '\u{200f}', '\u{2060}', '\u{feff}',
+];
 /// Spreadsheets round whole numbers from this size on when they write them with an exponent.
 const ROUNDED_FROM: f64 = 1e11;
 /// A double holds every whole number below this.
@@ -82,7 +84,11 @@ impl Name {
 
 /// Text without the differences that nobody can see.
 pub(crate) fn tidy(text: &str) -> String {
-    let shown: String = text.chars().filter(|c| !INVISIBLE.contains(c)).nfkc().collect();
+    let shown: String = text
+        .chars()
+        .filter(|c| !INVISIBLE.contains(c))
+        .nfkc()
+        .collect();
     shown.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 

@@ -52,14 +52,21 @@ impl Part {
     pub(crate) fn of_images(dataset: Dataset, listing: Option<&Listing>) -> Self {
         let own_eyes = listing.and_then(|listing| listing.find("eyes.csv"));
         let own_eyes = own_eyes.filter(|entry| !entry.name.contains('/')).cloned();
-        Self { dataset, is_matrix: false, labels_file: None, own_eyes }
+        Self {
+            dataset,
+            is_matrix: false,
+            labels_file: None,
+            own_eyes,
+        }
     }
 
     fn open(path: &Path, options: &Options) -> Result<Self, Error> {
         let whole = std::path::absolute(path).map_err(Error::io(path))?;
         if path.metadata().map_err(Error::io(path))?.is_dir() {
             let listing = Listing::of(path)?;
-            let name = whole.file_name().map_or("data".into(), |name| name.to_string_lossy());
+            let name = whole
+                .file_name()
+                .map_or("data".into(), |name| name.to_string_lossy());
             let dataset = match Database::recognise(&listing) {
                 Some(database) => database.read_any(&listing, &name)?,
                 None => folder::read(&listing, &name)?,
@@ -68,9 +75,16 @@ impl Part {
         }
         let name = whole.file_stem().unwrap_or_default().to_string_lossy();
         if let Some(container) = Container::of(&first_bytes(path)?) {
-            let matrix::Labelled { dataset, labels_file } =
-                matrix::read(path, container, &name, options)?;
-            return Ok(Self { dataset, is_matrix: true, labels_file, own_eyes: None });
+            let matrix::Labelled {
+                dataset,
+                labels_file,
+            } = matrix::read(path, container, &name, options)?;
+            return Ok(Self {
+                dataset,
+                is_matrix: true,
+                labels_file,
+                own_eyes: None,
+            });
         }
         if crate::decode::starts_as_image(path)? {
             let problem = "it is one image; give a folder of people, a list or a matrix";
@@ -114,8 +128,15 @@ impl Options {
     }
 
     pub(crate) fn complete(&self, first: Part) -> Result<Dataset, Error> {
-        let for_probes = Self { labels: None, ..self.clone() };
-        let probes = self.probe.as_ref().map(|path| Part::open(path, &for_probes)).transpose()?;
+        let for_probes = Self {
+            labels: None,
+            ..self.clone()
+        };
+        let probes = self
+            .probe
+            .as_ref()
+            .map(|path| Part::open(path, &for_probes))
+            .transpose()?;
         self.check_use(&first, probes.as_ref())?;
         let mut dataset = first.finish(self)?;
         if let Some(probes) = probes {

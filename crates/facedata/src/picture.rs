@@ -45,7 +45,11 @@ impl RangeFormat {
 impl Default for RangeFormat {
     /// The Texas 3DFRD's format.
     fn default() -> Self {
-        Self { pixel_mm: Self::TEXAS_MM, level_mm: None, no_data: 0.0 }
+        Self {
+            pixel_mm: Self::TEXAS_MM,
+            level_mm: None,
+            no_data: 0.0,
+        }
     }
 }
 
@@ -56,7 +60,14 @@ impl Picture {
         Self::of_photograph(path, decode(path, false)?)
     }
 
-    fn of_photograph(path: &Path, Raster { width, height, levels }: Raster) -> Result<Self, Error> {
+    fn of_photograph(
+        path: &Path,
+        Raster {
+            width,
+            height,
+            levels,
+        }: Raster,
+    ) -> Result<Self, Error> {
         let picture = match levels {
             Levels::Eight(levels) => GrayImage::from_raw(width, height, levels).map(Self::Bytes),
             Levels::Sixteen(levels) => Self::from_values(
@@ -82,8 +93,16 @@ impl Picture {
 
     /// Reads a range image, with every bit of its levels.
     pub fn open_range(path: &Path, format: &RangeFormat) -> Result<Self, Error> {
-        let Raster { width, height, levels } = decode(path, true)?;
-        let unit = if matches!(levels, Levels::Float(_)) { 1.0 } else { RangeFormat::TEXAS_MM };
+        let Raster {
+            width,
+            height,
+            levels,
+        } = decode(path, true)?;
+        let unit = if matches!(levels, Levels::Float(_)) {
+            1.0
+        } else {
+            RangeFormat::TEXAS_MM
+        };
         let unit = format.level_mm.unwrap_or(unit);
         let depth = |level: f32| match level != format.no_data && level.abs() < 1e9 {
             true => level * unit,
@@ -91,7 +110,9 @@ impl Picture {
         };
         let depths = levels.into_floats().into_iter().map(depth).collect();
         let image = FloatImage::from_raw(width, height, depths);
-        image.map(Self::Floats).ok_or_else(|| Error::image(path, "it has too few pixels"))
+        image
+            .map(Self::Floats)
+            .ok_or_else(|| Error::image(path, "it has too few pixels"))
     }
 
     /// Bytes if that loses nothing, else floats.
@@ -113,7 +134,10 @@ impl Picture {
     pub(crate) fn scaled(mut image: FloatImage, factor: f32) -> Self {
         image.iter_mut().for_each(|level| *level *= factor);
         let byte = |level: f32| (level + 0.5) as u8;
-        if image.iter().any(|&level| (level - f32::from(byte(level))).abs() > 1e-4) {
+        if image
+            .iter()
+            .any(|&level| (level - f32::from(byte(level))).abs() > 1e-4)
+        {
             return Self::Floats(image);
         }
         Self::Bytes(GrayImage::from_fn(image.width(), image.height(), |x, y| {
@@ -125,13 +149,14 @@ impl Picture {
     pub fn extremes(&self) -> (f32, f32) {
         match self {
             Self::Bytes(image) => {
-                let (least, most) =
-                    image.iter().fold((u8::MAX, 0), |(a, b), &v| (a.min(v), b.max(v)));
+                let (least, most) = image
+                    .iter()
+                    .fold((u8::MAX, 0), |(a, b), &v| (a.min(v), b.max(v)));
                 (least.into(), most.into())
             }
-            Self::Floats(image) => {
-                image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)))
-            }
+            Self::Floats(image) => image
+                .iter()
+                .fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v))),
         }
     }
 
@@ -149,7 +174,10 @@ impl Picture {
             Self::Floats(image) => image,
             Self::Bytes(image) => {
                 let mut floats = FloatImage::new(image.width(), image.height());
-                floats.iter_mut().zip(image.iter()).for_each(|(float, &byte)| *float = byte.into());
+                floats
+                    .iter_mut()
+                    .zip(image.iter())
+                    .for_each(|(float, &byte)| *float = byte.into());
                 floats
             }
         }
@@ -158,7 +186,9 @@ impl Picture {
     /// Whether every value that is present is the same.
     pub fn is_uniform(&self) -> bool {
         fn all_equal<T: PartialEq>(mut values: impl Iterator<Item = T>) -> bool {
-            values.next().is_none_or(|first| values.all(|value| value == first))
+            values
+                .next()
+                .is_none_or(|first| values.all(|value| value == first))
         }
         match self {
             Self::Bytes(image) => all_equal(image.iter()),

@@ -36,12 +36,17 @@ impl FromStr for Protocol {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let fail = |problem: String| Error::Split { protocol: text.into(), problem };
+        let fail = |problem: String| Error::Split {
+            protocol: text.into(),
+            problem,
+        };
         let (kind, argument) = text.split_once(':').unwrap_or((text, ""));
         let count = |least: usize| {
             let count = argument.trim().parse().ok().filter(|&count| count >= least);
             count.ok_or_else(|| {
-                fail(format!("write it as {kind}:K, with K a whole number from {least}"))
+                fail(format!(
+                    "write it as {kind}:K, with K a whole number from {least}"
+                ))
             })
         };
         let names = |list: &str| match list
@@ -49,25 +54,30 @@ impl FromStr for Protocol {
             .map(|name| crate::name::tidy(name).to_lowercase())
             .collect::<Vec<_>>()
         {
-            names if names.iter().any(String::is_empty) => {
-                Err(fail("join the names with +, as in condition:happy+sad".into()))
-            }
+            names if names.iter().any(String::is_empty) => Err(fail(
+                "join the names with +, as in condition:happy+sad".into(),
+            )),
             names => Ok(names),
         };
-        Ok(match (kind.trim().to_lowercase().as_str(), argument.split_once('/')) {
-            _ if text.to_lowercase().ends_with(".json") => Self::Saved(text.into()),
-            ("first", _) => Self::First(count(1)?),
-            ("random", _) => Self::Random(count(1)?),
-            ("kfold", _) => Self::KFold(count(2)?),
-            ("condition", _) => Self::Conditions(names(argument)?),
-            ("roles", Some((train, gallery))) => {
-                Self::Roles(Some((names(train)?, names(gallery)?)))
-            }
-            _ if !argument.is_empty() => return Err(fail(format!("write one of {FORMS}"))),
-            ("roles", _) => Self::Roles(None),
-            ("loo", _) => Self::LeaveOneOut,
-            (name, _) => Self::Named(name.into()),
-        })
+        Ok(
+            match (
+                kind.trim().to_lowercase().as_str(),
+                argument.split_once('/'),
+            ) {
+                _ if text.to_lowercase().ends_with(".json") => Self::Saved(text.into()),
+                ("first", _) => Self::First(count(1)?),
+                ("random", _) => Self::Random(count(1)?),
+                ("kfold", _) => Self::KFold(count(2)?),
+                ("condition", _) => Self::Conditions(names(argument)?),
+                ("roles", Some((train, gallery))) => {
+                    Self::Roles(Some((names(train)?, names(gallery)?)))
+                }
+                _ if !argument.is_empty() => return Err(fail(format!("write one of {FORMS}"))),
+                ("roles", _) => Self::Roles(None),
+                ("loo", _) => Self::LeaveOneOut,
+                (name, _) => Self::Named(name.into()),
+            },
+        )
     }
 }
 

@@ -20,7 +20,10 @@ impl Role {
             "train" | "training" => Some(Self::Train),
             "gallery" => Some(Self::Gallery),
             "probe" | "test" => Some(Self::Probe(None)),
-            other => other.strip_prefix("probe:").filter(|set| !set.is_empty()).map(Self::probe_of),
+            other => other
+                .strip_prefix("probe:")
+                .filter(|set| !set.is_empty())
+                .map(Self::probe_of),
         }
     }
 

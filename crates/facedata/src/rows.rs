@@ -40,13 +40,17 @@ impl Dataset {
         view: impl Fn(&FloatImage) -> FloatImage + Sync,
     ) -> Result<(Vec<Vec<f32>>, Vec<usize>), Error> {
         let samples = samples.as_ref();
-        let Some(&first) = samples.first() else { return Ok((Vec::new(), Vec::new())) };
+        let Some(&first) = samples.first() else {
+            return Ok((Vec::new(), Vec::new()));
+        };
         let viewed = |index: usize| Ok::<_, Error>(view(&self.load(index)?.into_floats()));
         let (width, height) = viewed(first)?.dimensions();
         let bytes =
             u64::from(width) * u64::from(height) * (samples.len() * size_of::<f32>()) as u64;
-        memory::check(bytes)
-            .map_err(|shortage| Error::Memory { path: self.name.clone().into(), shortage })?;
+        memory::check(bytes).map_err(|shortage| Error::Memory {
+            path: self.name.clone().into(),
+            shortage,
+        })?;
         let rows = self.map_in_order(samples, |index| {
             let image = viewed(index)?;
             if image.dimensions() == (width, height) {
@@ -58,9 +62,18 @@ impl Dataset {
                 image.height(),
                 self.samples[first].origin()
             );
-            Err(Error::content(Path::new(&self.samples[index].origin()), problem))
+            Err(Error::content(
+                Path::new(&self.samples[index].origin()),
+                problem,
+            ))
         })?;
-        Ok((rows, samples.iter().map(|&index| self.samples[index].person).collect()))
+        Ok((
+            rows,
+            samples
+                .iter()
+                .map(|&index| self.samples[index].person)
+                .collect(),
+        ))
     }
 
     /// As [`Dataset::matrix`], in `ndarray`'s arrays.

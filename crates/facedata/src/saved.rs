@@ -32,15 +32,26 @@ struct SavedSplit {
 /// stays right if others are added.
 pub fn splits_to_json(dataset: &Dataset, splits: &[Split]) -> String {
     let runs = |indices: &[usize]| {
-        indices.chunk_by(|a, b| a + 1 == *b).map(|run| [run[0], run[run.len() - 1]]).collect()
+        indices
+            .chunk_by(|a, b| a + 1 == *b)
+            .map(|run| [run[0], run[run.len() - 1]])
+            .collect()
     };
     let saved = |split: &Split| SavedSplit {
         repeat: split.repeat,
         train: runs(&split.train),
         gallery: runs(&split.gallery),
-        probes: split.probes.iter().map(|set| (set.name.clone(), runs(&set.samples))).collect(),
+        probes: split
+            .probes
+            .iter()
+            .map(|set| (set.name.clone(), runs(&set.samples)))
+            .collect(),
     };
-    let images = dataset.samples.iter().map(|sample| sample.name.clone()).collect();
+    let images = dataset
+        .samples
+        .iter()
+        .map(|sample| sample.name.clone())
+        .collect();
     // Strings and integers always serialise.
     serde_json::to_string(&File {
         format: FORMAT,
@@ -54,16 +65,26 @@ pub(crate) fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Split>, Error> 
     let bytes = read_file(path, limits::TEXT_BYTES)?;
     let file: File =
         serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| {
-            Error::content(path, format!("it is not a splits file that halfface wrote ({error})"))
+            Error::content(
+                path,
+                format!("it is not a splits file that halfface wrote ({error})"),
+            )
         })?;
     if file.format != FORMAT {
         return Err(Error::content(
             path,
-            format!("it has format {}, which needs a later halfface", file.format),
+            format!(
+                "it has format {}, which needs a later halfface",
+                file.format
+            ),
         ));
     }
-    let places: HashMap<&String, usize> =
-        dataset.samples.iter().map(|sample| &sample.name).zip(0..).collect();
+    let places: HashMap<&String, usize> = dataset
+        .samples
+        .iter()
+        .map(|sample| &sample.name)
+        .zip(0..)
+        .collect();
     let mut listed = 0usize;
     let mut expand = |runs: &Runs| {
         let mut indices = Vec::new();
@@ -97,10 +118,12 @@ pub(crate) fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Split>, Error> 
     let mut splits = Vec::new();
     for saved in &file.splits {
         let (train, gallery) = (expand(&saved.train)?, expand(&saved.gallery)?);
-        let probes = saved
-            .probes
-            .iter()
-            .map(|(name, runs)| Ok(ProbeSet { name: name.clone(), samples: expand(runs)? }));
+        let probes = saved.probes.iter().map(|(name, runs)| {
+            Ok(ProbeSet {
+                name: name.clone(),
+                samples: expand(runs)?,
+            })
+        });
         splits.push(Split {
             repeat: saved.repeat,
             train,

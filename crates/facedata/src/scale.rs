@@ -22,7 +22,9 @@ impl Dataset {
     /// The same data with grey levels from 0 to 255, as image files give them. Only a matrix can
     /// have another scale; it is converted from 0 to 1 or from 16 bits, and refused otherwise.
     pub fn in_grey_levels(mut self) -> Result<Self, Error> {
-        let Some((least, most)) = self.matrix_extremes.take() else { return Ok(self) };
+        let Some((least, most)) = self.matrix_extremes.take() else {
+            return Ok(self);
+        };
         if has_negative_levels((least, most)) || most > 65_535.0 {
             let problem = format!(
                 "its values run from {least} to {most}, and image files give 0 to 255; save it on that scale"
@@ -36,7 +38,10 @@ impl Dataset {
         };
         for sample in &mut self.samples {
             if let Source::Memory(picture) = &mut sample.source {
-                *picture = Arc::new(Picture::scaled(Picture::clone(picture).into_floats(), factor));
+                *picture = Arc::new(Picture::scaled(
+                    Picture::clone(picture).into_floats(),
+                    factor,
+                ));
             }
         }
         Ok(self)

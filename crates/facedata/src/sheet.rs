@@ -17,19 +17,31 @@ pub(crate) struct Row {
 
 impl Row {
     pub(crate) fn cell(&self, column: Option<usize>) -> Option<&str> {
-        self.cells.get(column?).map(String::as_str).filter(|cell| !cell.is_empty())
+        self.cells
+            .get(column?)
+            .map(String::as_str)
+            .filter(|cell| !cell.is_empty())
     }
 
     /// Taking this row as a header, the columns under any of `names`. Letter case and punctuation
     /// do not count, and an earlier name rules out the later ones.
     pub(crate) fn columns(&self, names: &[&str]) -> Vec<usize> {
         let plain = |cell: &str| {
-            cell.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
+            cell.chars()
+                .filter(|c| c.is_alphanumeric())
+                .collect::<String>()
+                .to_lowercase()
         };
         let under = |name: &&str| {
-            (0..self.cells.len()).filter(|&at| plain(&self.cells[at]) == *name).collect()
+            (0..self.cells.len())
+                .filter(|&at| plain(&self.cells[at]) == *name)
+                .collect()
         };
-        names.iter().map(under).find(|found: &Vec<usize>| !found.is_empty()).unwrap_or_default()
+        names
+            .iter()
+            .map(under)
+            .find(|found: &Vec<usize>| !found.is_empty())
+            .unwrap_or_default()
     }
 
     pub(crate) fn has(&self, names: &[&str]) -> bool {
@@ -48,9 +60,15 @@ impl Sheet {
         let bytes = read_file(path, limits::TEXT_BYTES)?;
         let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
         if malformed || text.contains('\0') {
-            return Err(Error::content(path, "it is not UTF-8 text; save it as \"CSV UTF-8\""));
+            return Err(Error::content(
+                path,
+                "it is not UTF-8 text; save it as \"CSV UTF-8\"",
+            ));
         }
-        Ok(Self { path: path.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") })
+        Ok(Self {
+            path: path.into(),
+            text: text.replace("\r\n", "\n").replace('\r', "\n"),
+        })
     }
 
     fn rows(&self, separator: u8) -> impl Iterator<Item = Row> {
@@ -85,7 +103,10 @@ impl Sheet {
                 .iter()
                 .take_while(|&&b| b == b'\n')
                 .count();
-            Some(Row { line: position.line() as usize + skipped, cells })
+            Some(Row {
+                line: position.line() as usize + skipped,
+                cells,
+            })
         })
     }
 
@@ -93,10 +114,15 @@ impl Sheet {
     /// soonest. Titles above it are left out.
     pub(crate) fn table(&self, starts: impl Fn(&Row) -> bool) -> Result<Option<Vec<Row>>, Error> {
         let start = |separator| {
-            Some((self.rows(separator).take(TITLE_ROWS).find(&starts)?.line, separator))
+            Some((
+                self.rows(separator).take(TITLE_ROWS).find(&starts)?.line,
+                separator,
+            ))
         };
-        let Some((line, separator)) =
-            SEPARATORS.into_iter().filter_map(start).min_by_key(|found| found.0)
+        let Some((line, separator)) = SEPARATORS
+            .into_iter()
+            .filter_map(start)
+            .min_by_key(|found| found.0)
         else {
             return Ok(None);
         };
@@ -118,13 +144,20 @@ impl Sheet {
             [column] => Ok(Some(column)),
             [column, ..] => Err(self.error(
                 header,
-                format!("two columns are called `{}`; remove one", header.cells[column]),
+                format!(
+                    "two columns are called `{}`; remove one",
+                    header.cells[column]
+                ),
             )),
         }
     }
 
     pub(crate) fn error(&self, row: &Row, problem: impl Into<String>) -> Error {
-        Error::Line { path: self.path.clone(), line: row.line, problem: problem.into() }
+        Error::Line {
+            path: self.path.clone(),
+            line: row.line,
+            problem: problem.into(),
+        }
     }
 }
 

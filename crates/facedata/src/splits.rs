@@ -45,8 +45,11 @@ impl Split {
 
     /// The probes of all sets, each once.
     pub fn probes(&self) -> Vec<usize> {
-        let all: BTreeSet<usize> =
-            self.probes.iter().flat_map(|set| set.samples.iter().copied()).collect();
+        let all: BTreeSet<usize> = self
+            .probes
+            .iter()
+            .flat_map(|set| set.samples.iter().copied())
+            .collect();
         all.into_iter().collect()
     }
 }
@@ -81,7 +84,13 @@ pub(crate) fn shuffled<T>(mut items: Vec<T>, random: &mut Xoshiro256PlusPlus) ->
 impl Design {
     /// The protocol once, with seed 0 and no strangers.
     pub fn new(protocol: Protocol) -> Self {
-        Self { protocol, repeats: 1, seed: 0, strangers: 0, by_condition: false }
+        Self {
+            protocol,
+            repeats: 1,
+            seed: 0,
+            strangers: 0,
+            by_condition: false,
+        }
     }
 
     /// What results call this design on `dataset`.
@@ -94,7 +103,11 @@ impl Design {
             Protocol::Saved(_) => "saved".into(),
             protocol => protocol.to_string(),
         };
-        if self.strangers > 0 { format!("{name} strangers:{}", self.strangers) } else { name }
+        if self.strangers > 0 {
+            format!("{name} strangers:{}", self.strangers)
+        } else {
+            name
+        }
     }
 
     /// Whether the seed has any say in the splits.
@@ -123,11 +136,16 @@ impl Design {
             let mut splits = self.divide(dataset, protocol, &originals, &mut random)?;
             let mut known = vec![true; dataset.people().len()];
             let order = shuffled((0..known.len()).collect(), &mut random);
-            order.iter().take(self.strangers).for_each(|&person| known[person] = false);
+            order
+                .iter()
+                .take(self.strangers)
+                .for_each(|&person| known[person] = false);
             for split in &mut splits {
                 split.repeat = split.repeat.max(repeat);
                 split.train.retain(|&at| known[dataset.samples[at].person]);
-                split.gallery.retain(|&at| known[dataset.samples[at].person]);
+                split
+                    .gallery
+                    .retain(|&at| known[dataset.samples[at].person]);
                 if self.by_condition {
                     split.probes = by_condition(dataset, &split.probes);
                 }
@@ -139,7 +157,10 @@ impl Design {
             splits.retain(|split| !split.probes.is_empty());
             if splits.is_empty() {
                 let distinct = |own: &Vec<usize>| {
-                    own.iter().map(|&at| originals[at]).collect::<HashSet<_>>().len()
+                    own.iter()
+                        .map(|&at| originals[at])
+                        .collect::<HashSet<_>>()
+                        .len()
                 };
                 let most = dataset.by_person().iter().map(distinct).max().unwrap_or(0);
                 return Err(self.error(format!(
@@ -152,15 +173,32 @@ impl Design {
     }
 
     fn error(&self, problem: impl Into<String>) -> Error {
-        Error::Split { protocol: self.protocol.to_string(), problem: problem.into() }
+        Error::Split {
+            protocol: self.protocol.to_string(),
+            problem: problem.into(),
+        }
     }
 
     fn resolve<'a>(&'a self, dataset: &'a Dataset) -> Result<&'a Protocol, Error> {
-        let Protocol::Named(name) = &self.protocol else { return Ok(&self.protocol) };
-        dataset.protocols.iter().find(|own| own.0 == name).map(|own| &own.1).ok_or_else(|| {
-            let own: String = dataset.protocols.iter().map(|own| format!("{}, ", own.0)).collect();
-            self.error(format!("these data can be split by {own}{}", protocol::FORMS))
-        })
+        let Protocol::Named(name) = &self.protocol else {
+            return Ok(&self.protocol);
+        };
+        dataset
+            .protocols
+            .iter()
+            .find(|own| own.0 == name)
+            .map(|own| &own.1)
+            .ok_or_else(|| {
+                let own: String = dataset
+                    .protocols
+                    .iter()
+                    .map(|own| format!("{}, ", own.0))
+                    .collect();
+                self.error(format!(
+                    "these data can be split by {own}{}",
+                    protocol::FORMS
+                ))
+            })
     }
 
     fn check(&self, dataset: &Dataset, protocol: &Protocol) -> Result<(), Error> {
@@ -178,12 +216,18 @@ impl Design {
         } else if self.repeats > 1 && !self.is_random() {
             "every repeat would be the same; use random:K or kfold:K".into()
         } else if self.by_condition
-            && dataset.samples.iter().all(|sample| sample.condition.is_none())
+            && dataset
+                .samples
+                .iter()
+                .all(|sample| sample.condition.is_none())
         {
             "it is to be scored by condition, but no image has one; give each person a sub-folder for each \
              condition, or the list a condition column".into()
         } else if self.strangers >= people {
-            format!("{} strangers leave none of the {people} people in the gallery", self.strangers)
+            format!(
+                "{} strangers leave none of the {people} people in the gallery",
+                self.strangers
+            )
         } else if folds > count {
             format!("there are only {count} images to deal into folds")
         } else if self.repeats.saturating_mul(folds).saturating_mul(count) > limits::SPLIT_ENTRIES {
@@ -211,7 +255,10 @@ impl Design {
                 repeat: 1,
                 gallery: train.clone(),
                 train,
-                probes: vec![ProbeSet { name: "all".into(), samples }],
+                probes: vec![ProbeSet {
+                    name: "all".into(),
+                    samples,
+                }],
             }
         };
         // Gives each distinct picture a number, from its place among its person's in a random order.
@@ -224,7 +271,10 @@ impl Design {
                     .enumerate()
                     .for_each(|(place, at)| dealt[at] = number(place));
             }
-            originals.iter().map(|&original| dealt[original]).collect::<Vec<_>>()
+            originals
+                .iter()
+                .map(|&original| dealt[original])
+                .collect::<Vec<_>>()
         };
         Ok(match protocol {
             Protocol::First(first) => {
@@ -243,7 +293,9 @@ impl Design {
             Protocol::KFold(folds) => {
                 let mut turns = (0..*folds).cycle();
                 let dealt = deal(&mut |_| turns.next().unwrap_or(0));
-                (0..*folds).map(|fold| split(&|at| dealt[at] != fold)).collect()
+                (0..*folds)
+                    .map(|fold| split(&|at| dealt[at] != fold))
+                    .collect()
             }
             Protocol::LeaveOneOut => (0..count)
                 .filter(|&at| originals[at] == at)
@@ -251,10 +303,15 @@ impl Design {
                 .collect(),
             Protocol::Conditions(names) => {
                 let known = dataset.conditions();
-                if let Some(name) =
-                    names.iter().find(|name| !known.iter().any(|c| c.to_lowercase() == **name))
+                if let Some(name) = names
+                    .iter()
+                    .find(|name| !known.iter().any(|c| c.to_lowercase() == **name))
                 {
-                    let known = if known.is_empty() { "none".into() } else { some_of(known) };
+                    let known = if known.is_empty() {
+                        "none".into()
+                    } else {
+                        some_of(known)
+                    };
                     return Err(self.error(format!(
                         "no image has the condition `{name}`; the conditions are {known}"
                     )));
@@ -279,17 +336,24 @@ impl Design {
     ) -> Result<Split, Error> {
         let mut members: BTreeMap<&Role, Vec<usize>> = BTreeMap::new();
         for (at, sample) in dataset.samples.iter().enumerate() {
-            sample.roles.iter().for_each(|role| members.entry(role).or_default().push(at));
+            sample
+                .roles
+                .iter()
+                .for_each(|role| members.entry(role).or_default().push(at));
         }
         members.values_mut().for_each(Vec::dedup);
         if !members.keys().any(|role| role.is_probe()) {
-            let own: String =
-                dataset.protocols.iter().map(|own| format!(" or {}", own.0)).collect();
+            let own: String = dataset
+                .protocols
+                .iter()
+                .map(|own| format!(" or {}", own.0))
+                .collect();
             return Err(self.error(format!("no image has the role probe; choose another protocol, such as the option `split` = first:5{own}, or give the option `probe`")));
         }
         let union = |roles: &[String]| {
-            if let Some(role) =
-                roles.iter().find(|role| !["train", "gallery"].contains(&role.as_str()))
+            if let Some(role) = roles
+                .iter()
+                .find(|role| !["train", "gallery"].contains(&role.as_str()))
             {
                 return Err(self.error(format!(
                     "only train and gallery can be fitted on or matched against, not `{role}`"
@@ -312,12 +376,20 @@ impl Design {
         let mut probes = Vec::new();
         for (role, samples) in members {
             if let Role::Probe(set) = role {
-                probes.push(ProbeSet { name: set.as_deref().unwrap_or("all").into(), samples });
+                probes.push(ProbeSet {
+                    name: set.as_deref().unwrap_or("all").into(),
+                    samples,
+                });
             }
         }
         // FERET's sets are always reported as fb, fc, dup1, dup2.
         probes.sort_by_key(|set| set.name.starts_with("dup"));
-        Ok(Split { repeat: 1, train, gallery, probes })
+        Ok(Split {
+            repeat: 1,
+            train,
+            gallery,
+            probes,
+        })
     }
 }
 
@@ -332,7 +404,10 @@ fn by_condition(dataset: &Dataset, sets: &[ProbeSet]) -> Vec<ProbeSet> {
     let set = |(name, mut samples): (&str, Vec<usize>)| {
         samples.sort_unstable();
         samples.dedup();
-        ProbeSet { name: name.into(), samples }
+        ProbeSet {
+            name: name.into(),
+            samples,
+        }
     };
     let mut sets: Vec<ProbeSet> = groups.into_iter().map(set).collect();
     sets.sort_by(|a, b| natural_order(&a.name, &b.name));

@@ -42,7 +42,13 @@ pub struct Synthetic {
 
 impl Default for Synthetic {
     fn default() -> Self {
-        Self { people: 24, shots: 8, width: 64, height: 80, seed: 0 }
+        Self {
+            people: 24,
+            shots: 8,
+            width: 64,
+            height: 80,
+            seed: 0,
+        }
     }
 }
 
@@ -73,7 +79,10 @@ impl Synthetic {
     pub fn range_faces(&self) -> Dataset {
         self.dataset(
             "synthetic-range",
-            Kind::Range(RangeFormat { pixel_mm: self.pixel_mm(), ..Default::default() }),
+            Kind::Range(RangeFormat {
+                pixel_mm: self.pixel_mm(),
+                ..Default::default()
+            }),
         )
     }
 
@@ -86,10 +95,14 @@ impl Synthetic {
         let shots =
             (0..self.people).flat_map(|person| (0..self.shots).map(move |shot| (person, shot)));
         let named = shots.map(|(person, shot)| {
-            let (name, (condition, azimuth, _)) =
-                (format!("person{:02}", person + 1), SHOTS[shot % SHOTS.len()]);
-            let mut sample =
-                Sample::new(format!("{name}/{}", shot + 1), Source::Synthetic(*self, person, shot));
+            let (name, (condition, azimuth, _)) = (
+                format!("person{:02}", person + 1),
+                SHOTS[shot % SHOTS.len()],
+            );
+            let mut sample = Sample::new(
+                format!("{name}/{}", shot + 1),
+                Source::Synthetic(*self, person, shot),
+            );
             sample.condition = Some(condition.into());
             if kind == Kind::Photographs {
                 sample.light_angle = Some(azimuth.abs());
@@ -104,31 +117,51 @@ impl Synthetic {
 
     /// One photograph, shaded by Lambert's law.
     pub fn photograph(&self, person: usize, shot: usize) -> (GrayImage, Landmarks) {
-        let Surface { depth, reflectance, landmarks, mut random } = self.surface(person, shot);
+        let Surface {
+            depth,
+            reflectance,
+            landmarks,
+            mut random,
+        } = self.surface(person, shot);
         let azimuth = (SHOTS[shot % SHOTS.len()].1 + random.random_range(-6.0..6.0)).to_radians();
-        let (light, gain) =
-            ([azimuth.sin(), -0.15, azimuth.cos()], random.random_range(200.0..240.0));
+        let (light, gain) = (
+            [azimuth.sin(), -0.15, azimuth.cos()],
+            random.random_range(200.0..240.0),
+        );
         let at = |x: u32, y: u32| depth[(x.min(self.width - 1), y.min(self.height - 1))][0];
-        let image = GrayImage::from_fn(self.width, self.height, |x, y| {
-            let slope = [
-                at(x + 1, y) - at(x.saturating_sub(1), y),
-                at(x, y + 1) - at(x, y.saturating_sub(1)),
-            ];
-            let [across, down] = slope.map(|rise| rise / (2.0 * self.pixel_mm()));
-            let facing = (light[2] - across * light[0] - down * light[1])
-                / (1.0 + across * across + down * down).sqrt();
-            let lit = gain * reflectance[(x, y)][0] * (0.2 + 0.8 * facing.max(0.0));
-            Luma([(if at(x, y) > 0.0 { lit } else { 30.0 } + random.random_range(-4.0..4.0)) as u8])
-        });
+        let image =
+            GrayImage::from_fn(self.width, self.height, |x, y| {
+                let slope = [
+                    at(x + 1, y) - at(x.saturating_sub(1), y),
+                    at(x, y + 1) - at(x, y.saturating_sub(1)),
+                ];
+                let [across, down] = slope.map(|rise| rise / (2.0 * self.pixel_mm()));
+                let facing = (light[2] - across * light[0] - down * light[1])
+                    / (1.0 + across * across + down * down).sqrt();
+                let lit = gain * reflectance[(x, y)][0] * (0.2 + 0.8 * facing.max(0.0));
+                Luma([
+                    (if at(x, y) > 0.0 { lit } else { 30.0 } + random.random_range(-4.0..4.0))
+                        as u8,
+                ])
+            });
         (image, landmarks)
     }
 
     /// One range image in millimetres, with NaN around the head and in a few holes.
     pub fn range_image(&self, person: usize, shot: usize) -> (FloatImage, Landmarks) {
-        let Surface { mut depth, landmarks, mut random, .. } = self.surface(person, shot);
+        let Surface {
+            mut depth,
+            landmarks,
+            mut random,
+            ..
+        } = self.surface(person, shot);
         for value in depth.iter_mut() {
             let is_seen = *value > 0.0 && random.random_range(0..500) > 0;
-            *value = if is_seen { *value + random.random_range(-0.3..0.3) } else { f32::NAN };
+            *value = if is_seen {
+                *value + random.random_range(-0.3..0.3)
+            } else {
+                f32::NAN
+            };
         }
         (depth, landmarks)
     }
@@ -144,17 +177,29 @@ impl Synthetic {
         let mut near = |value: f32, share: f32| value * (1.0 + share * own.random_range(-1.0..1.0));
         let head = [near(68.0, 0.06), near(92.0, 0.04)];
         let eye = [near(31.0, 0.08), near(-34.0, 0.08)];
-        let (mouth, smile) =
-            (near(34.0, 0.1), SHOTS[shot % SHOTS.len()].2 + random.random_range(-0.3..0.3));
+        let (mouth, smile) = (
+            near(34.0, 0.1),
+            SHOTS[shot % SHOTS.len()].2 + random.random_range(-0.3..0.3),
+        );
         // Centre, spread, depth and darkness: nose tip, ridge, eyes, brows, cheeks, mouth, chin.
         let features = [
             ([0.0, 0.0], [9.0, 8.0], 12.0, 0.0),
             ([0.0, -16.0], [6.0, 13.0], 8.0, 0.0),
             (eye, [9.0, 4.5], -5.0, 0.6),
             ([eye[0], eye[1] - near(13.0, 0.2)], [13.0, 3.0], 2.0, 0.45),
-            ([near(38.0, 0.1), 4.0 - 3.0 * smile], [15.0, 14.0], 3.5 + smile, 0.0),
+            (
+                [near(38.0, 0.1), 4.0 - 3.0 * smile],
+                [15.0, 14.0],
+                3.5 + smile,
+                0.0,
+            ),
             ([0.0, mouth], [13.0, 3.5 + smile.abs()], 1.5, 0.4),
-            ([near(17.0, 0.15) + 2.0 * smile, mouth - 3.0 * smile], [6.0, 3.0], -1.5, 0.3),
+            (
+                [near(17.0, 0.15) + 2.0 * smile, mouth - 3.0 * smile],
+                [6.0, 3.0],
+                -1.5,
+                0.3,
+            ),
             ([0.0, near(64.0, 0.08)], [16.0, 11.0], 6.0, 0.0),
         ];
         let marks: Vec<_> = (0..8)
@@ -169,9 +214,16 @@ impl Synthetic {
             .collect();
         let mut bumps = Vec::new();
         for (centre, spread, depth, darkness) in features.into_iter().chain(marks) {
-            let (spread, depth, darkness) =
-                (spread.map(|s| near(s, 0.15)), near(depth, 0.2), near(darkness, 0.2));
-            for side in if centre[0] == 0.0 { &[1.0][..] } else { &[-1.0, 1.0] } {
+            let (spread, depth, darkness) = (
+                spread.map(|s| near(s, 0.15)),
+                near(depth, 0.2),
+                near(darkness, 0.2),
+            );
+            for side in if centre[0] == 0.0 {
+                &[1.0][..]
+            } else {
+                &[-1.0, 1.0]
+            } {
                 let centre = [side * centre[0], centre[1]];
                 bumps.push(Bump {
                     centre,
@@ -204,7 +256,11 @@ impl Synthetic {
             let inside = 1.0
                 - (millimetres(0, x) / head[0]).powi(2)
                 - ((millimetres(1, y) + 4.0) / head[1]).powi(2);
-            Luma([if inside > 0.0 { 8.0 + 44.0 * inside.sqrt() } else { -100.0 }])
+            Luma([if inside > 0.0 {
+                8.0 + 44.0 * inside.sqrt()
+            } else {
+                -100.0
+            }])
         });
         let mut reflectance = FloatImage::from_pixel(self.width, self.height, Luma([0.85]));
         for bump in bumps {
@@ -218,8 +274,9 @@ impl Synthetic {
             let rows = depth
                 .chunks_mut(across.len().max(1))
                 .zip(reflectance.chunks_mut(across.len().max(1)));
-            for ((depths, reflectances), down) in
-                rows.zip((0..).map(|y| fall(1, y))).filter(|row| row.1 > 0.0)
+            for ((depths, reflectances), down) in rows
+                .zip((0..).map(|y| fall(1, y)))
+                .filter(|row| row.1 > 0.0)
             {
                 for ((depth, reflectance), across) in
                     depths.iter_mut().zip(reflectances).zip(&across)
@@ -230,6 +287,11 @@ impl Synthetic {
             }
         }
         depth.iter_mut().for_each(|value| *value = value.max(0.0));
-        Surface { depth, reflectance, landmarks, random }
+        Surface {
+            depth,
+            reflectance,
+            landmarks,
+            random,
+        }
     }
 }

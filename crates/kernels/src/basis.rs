@@ -35,12 +35,25 @@ impl Basis {
             let mut panels = vec![0.0; share.nrows() * count.next_multiple_of(lanes)];
             for (index, column) in share.col_iter().enumerate() {
                 let panel = &mut panels[index / lanes * lanes * share.nrows() + index % lanes..];
-                panel.iter_mut().step_by(lanes).zip(column.iter()).for_each(|(out, v)| *out = *v);
+                panel
+                    .iter_mut()
+                    .step_by(lanes)
+                    .zip(column.iter())
+                    .for_each(|(out, v)| *out = *v);
             }
             panels
         };
-        let passes = (0..length).into_par_iter().step_by(PASS).with_min_len(8).map(pack).collect();
-        Self { isa, passes, shape: (length, count) }
+        let passes = (0..length)
+            .into_par_iter()
+            .step_by(PASS)
+            .with_min_len(8)
+            .map(pack)
+            .collect();
+        Self {
+            isa,
+            passes,
+            shape: (length, count),
+        }
     }
 
     /// `rows` times the matrix, less `offset` in each row. No column depends on the others.
@@ -48,7 +61,11 @@ impl Basis {
     /// # Panics
     /// If the rows are not as long as the matrix's columns, or `offset` as its rows.
     pub fn apply(&self, rows: &dyn Rows, offset: &[f64]) -> Mat<f64> {
-        assert_eq!((rows.width(), offset.len()), self.shape, "the shapes must agree");
+        assert_eq!(
+            (rows.width(), offset.len()),
+            self.shape,
+            "the shapes must agree"
+        );
         let mut out = Mat::zeros(rows.count(), offset.len());
         if out.nrows() == 0 || out.ncols() == 0 {
             return out;
@@ -56,14 +73,18 @@ impl Basis {
         let finish = |mut out: MatMut<'_, f64>, totals: &[f64]| {
             for (column, (out, less)) in out.as_mut().col_iter_mut().zip(offset).enumerate() {
                 let totals = totals[column..].iter().step_by(offset.len());
-                out.iter_mut().zip(totals).for_each(|(out, total)| *out = total - less);
+                out.iter_mut()
+                    .zip(totals)
+                    .for_each(|(out, total)| *out = total - less);
             }
         };
         let least = |work: usize| SHARED_WORK / work.max(1);
         if rows.count() < TILE_ROWS {
             // Few rows wait on memory, so the threads share out the passes.
             let size = rows.count() * offset.len();
-            let passes = (0..self.passes.len()).into_par_iter().with_min_len(least(size * PASS));
+            let passes = (0..self.passes.len())
+                .into_par_iter()
+                .with_min_len(least(size * PASS));
             let parts = passes.map_init(Vec::new, |buffer, pass| {
                 let mut totals = vec![0.0; size];
                 self.add(rows, 0, pass, buffer, &mut totals);
@@ -71,20 +92,26 @@ impl Basis {
             });
             let mut totals = vec![0.0; size];
             for part in parts.collect::<Vec<_>>() {
-                totals.iter_mut().zip(part).for_each(|(total, part)| *total += part);
+                totals
+                    .iter_mut()
+                    .zip(part)
+                    .for_each(|(total, part)| *total += part);
             }
             finish(out.as_mut(), &totals);
         } else {
             let tasks = out.par_row_chunks_mut(TASK_COLUMNS).enumerate();
             let tasks = tasks.with_min_len(least(TASK_COLUMNS * self.shape.0 * self.shape.1));
-            tasks.for_each_init(<(Vec<_>, Vec<_>)>::default, |(buffer, totals), (task, out)| {
-                totals.clear();
-                totals.resize(out.nrows() * offset.len(), 0.0);
-                for pass in 0..self.passes.len() {
-                    self.add(rows, task * TASK_COLUMNS, pass, buffer, totals);
-                }
-                finish(out, totals);
-            });
+            tasks.for_each_init(
+                <(Vec<_>, Vec<_>)>::default,
+                |(buffer, totals), (task, out)| {
+                    totals.clear();
+                    totals.resize(out.nrows() * offset.len(), 0.0);
+                    for pass in 0..self.passes.len() {
+                        self.add(rows, task * TASK_COLUMNS, pass, buffer, totals);
+                    }
+                    finish(out, totals);
+                },
+            );
         }
         out
     }
@@ -115,11 +142,18 @@ mod tests {
     #[test]
     fn every_path_equals_the_definition() {
         let numbers = |rows, columns| {
-            Mat::from_fn(rows, columns, |i, j| ((i * 31 + j * j * 7) % 19) as f64 - 9.0)
+            Mat::from_fn(rows, columns, |i, j| {
+                ((i * 31 + j * j * 7) % 19) as f64 - 9.0
+            })
         };
-        for (count, length, width) in
-            [(0, 3, 2), (2, 0, 3), (7, 3, 0), (1, 5000, 140), (5, 257, 1), (101, 600, 33)]
-        {
+        for (count, length, width) in [
+            (0, 3, 2),
+            (2, 0, 3),
+            (7, 3, 0),
+            (1, 5000, 140),
+            (5, 257, 1),
+            (101, 600, 33),
+        ] {
             let (rows, matrix) = (numbers(count, length), numbers(length, width));
             let offset: Vec<f64> = (0..width).map(|column| column as f64).collect();
             let expected = &rows * &matrix - Mat::from_fn(count, width, |_, j| offset[j]);

@@ -66,7 +66,13 @@ impl Panels {
             panel[..].clone_into(rows);
             interleave(rows, width, panel);
         });
-        Self { isa, lanes, values, count, width }
+        Self {
+            isa,
+            lanes,
+            values,
+            count,
+            width,
+        }
     }
 
     /// The number of rows.
@@ -81,7 +87,11 @@ impl Panels {
 
     /// The values of one row.
     pub fn row(&self, row: usize) -> impl Iterator<Item = f32> + '_ {
-        self.panel_of(row).iter().skip(row % self.lanes).step_by(self.lanes).copied()
+        self.panel_of(row)
+            .iter()
+            .skip(row % self.lanes)
+            .step_by(self.lanes)
+            .copied()
     }
 
     pub(crate) fn panels(&self, rows: Range<usize>) -> &[f32] {
@@ -99,7 +109,11 @@ impl Panels {
         rows: Range<usize>,
         mut sink: impl FnMut(usize, usize, &[f32]),
     ) {
-        assert_eq!(rows.start % self.lanes, 0, "ranges start at a multiple of ALIGNMENT");
+        assert_eq!(
+            rows.start % self.lanes,
+            0,
+            "ranges start at a multiple of ALIGNMENT"
+        );
         let panels = self.panels(rows.clone());
         with_term!(
             measure,
@@ -151,7 +165,9 @@ mod tests {
         (Measure::Product, |a, b| a * b),
         (Measure::AbsoluteDifference, |a, b| (a - b).abs()),
         (Measure::SquaredDifference, |a, b| (a - b).powi(2)),
-        (Measure::ChiSquare, |a, b| (a - b).powi(2) / (a.abs() + b.abs()).max(1e-30)),
+        (Measure::ChiSquare, |a, b| {
+            (a - b).powi(2) / (a.abs() + b.abs()).max(1e-30)
+        }),
     ];
 
     proptest! {

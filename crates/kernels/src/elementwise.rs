@@ -38,7 +38,10 @@ mod tests {
     fn agrees_with_the_standard_library() {
         for step in 0..70_000 {
             let x = f64::from(step) * 0.01;
-            assert!((super::exp_of_negative(x) / (-x).exp() - 1.0).abs() < 2e-14, "{x}");
+            assert!(
+                (super::exp_of_negative(x) / (-x).exp() - 1.0).abs() < 2e-14,
+                "{x}"
+            );
         }
     }
 }

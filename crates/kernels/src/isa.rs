@@ -43,7 +43,9 @@ fn add_products<V: Pod, A: Pod + Into<i32>, B: Pod + Into<i32>, const N: usize>(
     let (a, b, mut sum) = ([a], [b], [sum]);
     let (a, b): (&[[A; N]], &[[B; N]]) = (cast_slice(&a), cast_slice(&b));
     for ((lane, a), b) in cast_slice_mut::<_, i32>(&mut sum).iter_mut().zip(a).zip(b) {
-        *lane = (0..N).fold(*lane, |sum, at| sum.wrapping_add(a[at].into() * b[at].into()));
+        *lane = (0..N).fold(*lane, |sum, at| {
+            sum.wrapping_add(a[at].into() * b[at].into())
+        });
     }
     sum[0]
 }
@@ -168,7 +170,9 @@ impl Isa {
             #[cfg(target_arch = "x86_64")]
             x86::V4::try_new().map(Self::Avx512),
             #[cfg(target_arch = "x86_64")]
-            x86::V4::try_new().zip(x86::Vnni::try_new()).map(|(v4, n)| Self::Avx512Vnni(v4, n)),
+            x86::V4::try_new()
+                .zip(x86::Vnni::try_new())
+                .map(|(v4, n)| Self::Avx512Vnni(v4, n)),
         ]
         .into_iter()
         .flatten()

@@ -23,7 +23,11 @@ pub fn distant_origin(rows: &dyn Rows) -> Option<Vec<f64>> {
     let mut spread = 0.0;
     for row in surveyed.clone() {
         rows.read(row, 0, &mut other);
-        spread += first.iter().zip(&other).map(|(a, b)| (a - b) * (a - b)).sum::<f64>();
+        spread += first
+            .iter()
+            .zip(&other)
+            .map(|(a, b)| (a - b) * (a - b))
+            .sum::<f64>();
     }
     let square: f64 = first.iter().map(|value| value * value).sum();
     (square > DISTANT * spread / surveyed.len() as f64).then_some(first)
@@ -50,7 +54,9 @@ impl Rows for Shifted<'_> {
     fn read(&self, row: usize, start: usize, out: &mut [f64]) {
         self.rows.read(row, start, out);
         let origin = self.origin.get(start..).unwrap_or_default();
-        out.iter_mut().zip(origin).for_each(|(value, origin)| *value -= origin);
+        out.iter_mut()
+            .zip(origin)
+            .for_each(|(value, origin)| *value -= origin);
     }
 
     fn integers(&self) -> Option<&dyn IntegerRows> {

@@ -25,7 +25,11 @@ pub(crate) const TASK_COLUMNS: usize = 8 * TILE_ROWS;
 /// # Panics
 /// If the widths differ.
 pub fn products(a: &dyn Rows, b: &dyn Rows) -> Mat<f64> {
-    assert_eq!(a.width(), b.width(), "inner products need rows of one width");
+    assert_eq!(
+        a.width(),
+        b.width(),
+        "inner products need rows of one width"
+    );
     multiply(Isa::best(), a, b, false)
 }
 
@@ -56,12 +60,17 @@ fn multiply(isa: Isa, a: &dyn Rows, b: &dyn Rows, upper_only: bool) -> Mat<f64> 
         .and_then(|(a, b)| byte_rows(a, out.nrows()).zip(byte_rows(b, out.ncols())));
     if let Some((a, b)) = bytes {
         // The instruction wants one side signed, and a·b = a·(b - 128) + 128 Σa.
-        let sums: Vec<f64> = a.par_iter().with_min_len(64).map(|row| 128.0 * sum(row)).collect();
+        let sums: Vec<f64> = a
+            .par_iter()
+            .with_min_len(64)
+            .map(|row| 128.0 * sum(row))
+            .collect();
         (0..b.len()).for_each(|column| out.col_as_slice_mut(column).copy_from_slice(&sums));
         let [a, b] = [(a, 0), (b, 0x80)].map(|(rows, flip)| {
             move |row: usize, start: usize, words: &mut [i32]| {
-                let pairs =
-                    unpadded(words, width - 4 * start).iter_mut().zip(&rows[row][4 * start..]);
+                let pairs = unpadded(words, width - 4 * start)
+                    .iter_mut()
+                    .zip(&rows[row][4 * start..]);
                 vectorized(
                     #[inline(always)]
                     || pairs.for_each(|(out, byte): (&mut u8, _)| *out = byte ^ flip),
@@ -93,10 +102,17 @@ fn sum(bytes: &[u8]) -> f64 {
     let short_sum = |bytes: &[u8]| {
         vectorized(
             #[inline(always)]
-            || bytes.iter().fold(0u32, |sum, &byte| sum.wrapping_add(byte.into())),
+            || {
+                bytes
+                    .iter()
+                    .fold(0u32, |sum, &byte| sum.wrapping_add(byte.into()))
+            },
         )
     };
-    bytes.chunks(1 << 24).map(|bytes| f64::from(short_sum(bytes))).sum()
+    bytes
+        .chunks(1 << 24)
+        .map(|bytes| f64::from(short_sum(bytes)))
+        .sum()
 }
 
 /// The first `most` values packed in `words`. Any after those are made zero.
@@ -121,15 +137,21 @@ fn accumulate<T: Term<Word: Into<f64>>>(
     let count = out.nrows();
     // Panels of all of a tall `a` would leave the cache, so its slabs go their own ways.
     if count > SLAB_ROWS && count > 4 * out.ncols() {
-        return out.par_row_chunks_mut(SLAB_ROWS).enumerate().for_each(|(slab, out)| {
-            let read = |row: usize, start: usize, words: &mut [T::Word]| {
-                a(slab * SLAB_ROWS + row, start, words)
-            };
-            accumulate::<T>(isa, &read, b, words, false, out);
-        });
+        return out
+            .par_row_chunks_mut(SLAB_ROWS)
+            .enumerate()
+            .for_each(|(slab, out)| {
+                let read = |row: usize, start: usize, words: &mut [T::Word]| {
+                    a(slab * SLAB_ROWS + row, start, words)
+                };
+                accumulate::<T>(isa, &read, b, words, false, out);
+            });
     }
     let lanes = isa.panel_rows::<T::Word>();
-    let (padded, pass) = (count.next_multiple_of(lanes), PASS_BYTES / size_of::<T::Word>());
+    let (padded, pass) = (
+        count.next_multiple_of(lanes),
+        PASS_BYTES / size_of::<T::Word>(),
+    );
     // The threads meet twice a round, so a round has as many passes as fit the cache.
     let round = pass * (SLAB_ROWS / padded.max(1)).max(1);
     let mut panels = vec![T::Word::zeroed(); padded * round.min(words)];
@@ -138,39 +160,54 @@ fn accumulate<T: Term<Word: Into<f64>>>(
         .col_iter_mut()
         .filter_map(|column| Some(column.try_as_col_major_mut()?.as_slice_mut()));
     let mut columns: Vec<&mut [f64]> = columns.collect();
-    let load = |read: Reader<'_, T::Word>,
-                rows: Range<usize>,
-                start: usize,
-                buffer: &mut Vec<_>| {
-        let depth = pass.min(words - start);
-        buffer.resize(rows.len() * depth, T::Word::zeroed());
-        buffer.chunks_exact_mut(depth).zip(rows).for_each(|(words, row)| read(row, start, words));
-        depth
-    };
+    let load =
+        |read: Reader<'_, T::Word>, rows: Range<usize>, start: usize, buffer: &mut Vec<_>| {
+            let depth = pass.min(words - start);
+            buffer.resize(rows.len() * depth, T::Word::zeroed());
+            buffer
+                .chunks_exact_mut(depth)
+                .zip(rows)
+                .for_each(|(words, row)| read(row, start, words));
+            depth
+        };
 
     for first_word in (0..words).step_by(round).filter(|_| count > 0) {
         let panels = &mut panels[..padded * round.min(words - first_word)];
-        let passes = panels.chunks_mut(padded * pass).zip((first_word..).step_by(pass));
+        let passes = panels
+            .chunks_mut(padded * pass)
+            .zip((first_word..).step_by(pass));
         let tasks = passes.flat_map(|(panels, start)| {
             panels
                 .chunks_mut(lanes * pass.min(words - start))
                 .zip((0..).step_by(lanes))
                 .map(move |task| (task, start))
         });
-        tasks.collect::<Vec<_>>().into_par_iter().with_min_len(8).for_each_init(
-            Vec::new,
-            |buffer, ((panel, row), start)| {
+        tasks
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .with_min_len(8)
+            .for_each_init(Vec::new, |buffer, ((panel, row), start)| {
                 let depth = load(a, row..count.min(row + lanes), start, buffer);
                 interleave(buffer, depth, panel);
-            },
-        );
+            });
 
         // The longest tasks of a triangle come first, so that the threads finish together.
-        let tasks = columns.par_chunks_mut(TASK_COLUMNS).enumerate().rev().with_max_len(1);
+        let tasks = columns
+            .par_chunks_mut(TASK_COLUMNS)
+            .enumerate()
+            .rev()
+            .with_max_len(1);
         tasks.for_each_init(Vec::new, |buffer, (task, columns)| {
             let own = task * TASK_COLUMNS..task * TASK_COLUMNS + columns.len();
-            let needed = if upper_only { own.end.next_multiple_of(lanes) } else { padded };
-            for (panels, start) in panels.chunks(padded * pass).zip((first_word..).step_by(pass)) {
+            let needed = if upper_only {
+                own.end.next_multiple_of(lanes)
+            } else {
+                padded
+            };
+            for (panels, start) in panels
+                .chunks(padded * pass)
+                .zip((first_word..).step_by(pass))
+            {
                 let depth = load(b, own.clone(), start, buffer);
                 add_pass::<T>(isa, buffer, &panels[..needed * depth], depth, columns);
             }
@@ -187,7 +224,10 @@ pub(crate) fn add_pass<T: Term<Word: Into<f64>>>(
     totals: &mut [&mut [f64]],
 ) {
     let count = totals.first().map_or(0, |totals| totals.len());
-    for (panels, first) in panels.chunks(CACHED_ROWS * depth).zip((0..).step_by(CACHED_ROWS)) {
+    for (panels, first) in panels
+        .chunks(CACHED_ROWS * depth)
+        .zip((0..).step_by(CACHED_ROWS))
+    {
         sweep::<T>(
             isa,
             rows,
@@ -197,7 +237,10 @@ pub(crate) fn add_pass<T: Term<Word: Into<f64>>>(
             #[inline(always)]
             |row, stored, sums| {
                 let totals = &mut totals[row][first + stored..][..sums.len()];
-                totals.iter_mut().zip(sums).for_each(|(total, &sum)| *total += sum.into());
+                totals
+                    .iter_mut()
+                    .zip(sums)
+                    .for_each(|(total, &sum)| *total += sum.into());
             },
         );
     }
@@ -212,9 +255,18 @@ mod tests {
     use super::*;
 
     fn two_matrices() -> impl Strategy<Value = (usize, usize, usize, Vec<u8>)> {
-        (0..300usize, 0..60usize, prop_oneof![0..9usize, 1020..1030usize, 2045..2052usize])
+        (
+            0..300usize,
+            0..60usize,
+            prop_oneof![0..9usize, 1020..1030usize, 2045..2052usize],
+        )
             .prop_flat_map(|(m, n, d)| {
-                (Just(m), Just(n), Just(d), prop::collection::vec(any::<u8>(), (m + n) * d))
+                (
+                    Just(m),
+                    Just(n),
+                    Just(d),
+                    prop::collection::vec(any::<u8>(), (m + n) * d),
+                )
             })
     }
 

@@ -59,22 +59,25 @@ pub fn row_moments(rows: &dyn Rows) -> Vec<[f64; 2]> {
     const LANES: usize = 16;
     let padded = || vec![0.0; rows.width().next_multiple_of(LANES)];
     let each =
-        (0..rows.count()).into_par_iter().with_min_len(16).map_init(padded, |values, row| {
-            rows.read(row, 0, &mut values[..rows.width()]);
-            crate::vectorized(
-                #[inline(always)]
-                || {
-                    let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
-                    for values in values.as_chunks::<LANES>().0 {
-                        for lane in 0..LANES {
-                            sums[lane] += values[lane];
-                            squares[lane] += values[lane] * values[lane];
+        (0..rows.count())
+            .into_par_iter()
+            .with_min_len(16)
+            .map_init(padded, |values, row| {
+                rows.read(row, 0, &mut values[..rows.width()]);
+                crate::vectorized(
+                    #[inline(always)]
+                    || {
+                        let (mut sums, mut squares) = ([0.0; LANES], [0.0; LANES]);
+                        for values in values.as_chunks::<LANES>().0 {
+                            for lane in 0..LANES {
+                                sums[lane] += values[lane];
+                                squares[lane] += values[lane] * values[lane];
+                            }
                         }
-                    }
-                    [sums.iter().sum(), squares.iter().sum()]
-                },
-            )
-        });
+                        [sums.iter().sum(), squares.iter().sum()]
+                    },
+                )
+            });
     each.collect()
 }
 
@@ -89,9 +92,16 @@ fn convert_row<T: Copy, U>(
     match values.try_as_row_major() {
         Some(contiguous) => crate::vectorized(
             #[inline(always)]
-            || out.iter_mut().zip(contiguous.as_slice()).for_each(|(o, &v)| *o = convert(v)),
+            || {
+                out.iter_mut()
+                    .zip(contiguous.as_slice())
+                    .for_each(|(o, &v)| *o = convert(v))
+            },
         ),
-        None => out.iter_mut().zip(values.iter()).for_each(|(o, &v)| *o = convert(v)),
+        None => out
+            .iter_mut()
+            .zip(values.iter())
+            .for_each(|(o, &v)| *o = convert(v)),
     }
 }
 
@@ -166,7 +176,9 @@ where
 
     fn read(&self, row: usize, start: usize, out: &mut [f64]) {
         let values = self.slice(ndarray::s![row, start..start + out.len()]);
-        ndarray::Zip::from(out).and(values).for_each(|out, &value| *out = value.into());
+        ndarray::Zip::from(out)
+            .and(values)
+            .for_each(|out, &value| *out = value.into());
     }
 }
 

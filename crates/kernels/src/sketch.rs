@@ -25,10 +25,18 @@ impl Sketch {
         let mut words = Vec::with_capacity(inverse_lengths.len() * width.div_ceil(2));
         for (row, &inverse) in queries.chunks_exact(width).zip(inverse_lengths) {
             let (pairs, last) = row.as_chunks();
-            words.extend(pairs.iter().map(|&[first, second]| word(first, second, inverse)));
+            words.extend(
+                pairs
+                    .iter()
+                    .map(|&[first, second]| word(first, second, inverse)),
+            );
             words.extend(last.iter().map(|&last| word(last, 0.0, inverse)));
         }
-        Self { words, width, stored: Vec::new() }
+        Self {
+            words,
+            width,
+            stored: Vec::new(),
+        }
     }
 
     /// How far an approximate cosine can be from one summed in `f32`. Rounding moves each of the
@@ -49,15 +57,17 @@ impl Sketch {
         mut sink: impl FnMut(usize, usize, &[i32]),
     ) {
         let (lanes, depth) = (panels.lanes, self.width.div_ceil(2));
-        self.stored.resize(rows.len().next_multiple_of(lanes) * depth, 0);
+        self.stored
+            .resize(rows.len().next_multiple_of(lanes) * depth, 0);
         let sources = panels.panels(rows.clone()).chunks_exact(lanes * self.width);
         let targets = self.stored.chunks_exact_mut(lanes * depth);
         vectorized(
             #[inline(always)]
             || {
                 let zeros = [0.0; Panels::ALIGNMENT];
-                for ((source, target), inverses) in
-                    sources.zip(targets).zip(inverse_lengths[rows.clone()].chunks(lanes))
+                for ((source, target), inverses) in sources
+                    .zip(targets)
+                    .zip(inverse_lengths[rows.clone()].chunks(lanes))
                 {
                     for (columns, words) in
                         source.chunks(2 * lanes).zip(target.chunks_exact_mut(lanes))

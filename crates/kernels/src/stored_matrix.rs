@@ -14,13 +14,25 @@ struct Stored {
 
 /// Writes `matrix`.
 pub fn serialize<S: Serializer>(matrix: &Mat<f64>, serializer: S) -> Result<S::Ok, S::Error> {
-    let values = matrix.col_iter().flat_map(|column| column.iter().copied()).collect();
-    Stored { rows: matrix.nrows(), columns: matrix.ncols(), values }.serialize(serializer)
+    let values = matrix
+        .col_iter()
+        .flat_map(|column| column.iter().copied())
+        .collect();
+    Stored {
+        rows: matrix.nrows(),
+        columns: matrix.ncols(),
+        values,
+    }
+    .serialize(serializer)
 }
 
 /// Reads a matrix, unless it is empty or its values do not fill its shape.
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Mat<f64>, D::Error> {
-    let Stored { rows, columns, values } = Stored::deserialize(deserializer)?;
+    let Stored {
+        rows,
+        columns,
+        values,
+    } = Stored::deserialize(deserializer)?;
     if values.is_empty() || rows.checked_mul(columns) != Some(values.len()) {
         return Err(D::Error::custom("a matrix's values do not fill its shape"));
     }

@@ -66,16 +66,32 @@ term!(
     /// Each word holds two neighbouring `i16` columns.
     PairProduct, i32, i32s, splat_i32s, |lanes, a, b, sum| lanes.add_pair_products(a, b, sum)
 );
-term!(WideProduct, f64, f64s, splat_f64s, |on, a, b, sum| on.simd().mul_add_e_f64s(a, b, sum));
-term!(Product, f32, f32s, splat_f32s, |on, a, b, sum| on.simd().mul_add_e_f32s(a, b, sum));
-term!(AbsoluteDifference, f32, f32s, splat_f32s, |lanes, a, b, sum| {
-    let simd = lanes.simd();
-    simd.add_f32s(sum, simd.abs_f32s(simd.sub_f32s(a, b)))
-});
-term!(SquaredDifference, f32, f32s, splat_f32s, |lanes, a, b, sum| {
-    let difference = lanes.simd().sub_f32s(a, b);
-    lanes.simd().mul_add_e_f32s(difference, difference, sum)
-});
+term!(WideProduct, f64, f64s, splat_f64s, |on, a, b, sum| on
+    .simd()
+    .mul_add_e_f64s(a, b, sum));
+term!(Product, f32, f32s, splat_f32s, |on, a, b, sum| on
+    .simd()
+    .mul_add_e_f32s(a, b, sum));
+term!(
+    AbsoluteDifference,
+    f32,
+    f32s,
+    splat_f32s,
+    |lanes, a, b, sum| {
+        let simd = lanes.simd();
+        simd.add_f32s(sum, simd.abs_f32s(simd.sub_f32s(a, b)))
+    }
+);
+term!(
+    SquaredDifference,
+    f32,
+    f32s,
+    splat_f32s,
+    |lanes, a, b, sum| {
+        let difference = lanes.simd().sub_f32s(a, b);
+        lanes.simd().mul_add_e_f32s(difference, difference, sum)
+    }
+);
 term!(ChiSquare, f32, f32s, splat_f32s, |lanes, a, b, sum| {
     let simd = lanes.simd();
     let difference = simd.sub_f32s(a, b);
@@ -112,7 +128,14 @@ pub(crate) fn sweep<T: Term>(
     stored: usize,
     sink: impl FnMut(usize, usize, &[T::Word]),
 ) {
-    isa.run(Sweep::<T, _> { rows, panels, depth, stored, sink, term: PhantomData });
+    isa.run(Sweep::<T, _> {
+        rows,
+        panels,
+        depth,
+        stored,
+        sink,
+        term: PhantomData,
+    });
 }
 
 struct Sweep<'a, T: Term, F> {
@@ -158,7 +181,10 @@ impl<T: Term, F: FnMut(usize, usize, &[T::Word])> Sweep<'_, T, F> {
         first_row: usize,
         first_panel: usize,
     ) {
-        let (depth, columns) = (self.depth, cast_slice::<_, [T::Vector<S>; VECTORS]>(self.panels));
+        let (depth, columns) = (
+            self.depth,
+            cast_slice::<_, [T::Vector<S>; VECTORS]>(self.panels),
+        );
         // Plain loops let the compiler see every length, and drop the bounds checks below.
         let (mut rows, mut panels) = ([&self.rows[..0]; ROWS], [&columns[..0]; PANELS]);
         for (offset, row) in rows.iter_mut().enumerate() {
@@ -182,8 +208,10 @@ impl<T: Term, F: FnMut(usize, usize, &[T::Word])> Sweep<'_, T, F> {
         let finished = sums;
         for (index, sums) in finished.as_flattened().iter().enumerate() {
             let sums: &[T::Word] = cast_slice(sums);
-            let (row, first) =
-                (first_row + index / PANELS, (first_panel + index % PANELS) * sums.len());
+            let (row, first) = (
+                first_row + index / PANELS,
+                (first_panel + index % PANELS) * sums.len(),
+            );
             match self.stored - first {
                 // A whole panel has a length that the compiler knows.
                 left if left >= sums.len() => (self.sink)(row, first, sums),
@@ -213,7 +241,9 @@ pub(crate) fn beside<T: Term>(
             let Self(row, panel, lane, sink) = self;
             let lanes = size_of::<T::Vector<S>>() / size_of::<T::Word>();
             let mut sum = T::Vector::<S>::zeroed();
-            for (&value, column) in row.iter().zip(cast_slice::<_, [T::Vector<S>; VECTORS]>(panel))
+            for (&value, column) in row
+                .iter()
+                .zip(cast_slice::<_, [T::Vector<S>; VECTORS]>(panel))
             {
                 sum = T::add(simd, T::splat(simd, value), column[lane / lanes], sum);
             }

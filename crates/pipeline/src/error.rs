@@ -16,17 +16,34 @@ pub enum Error {
     #[error("{name}: {cause}")]
     Sample { name: String, cause: Box<Error> },
     #[error("it is {} x {}, but {other} is {} x {}; give all images one size with --size WxH", found.0, found.1, expected.0, expected.1)]
-    Size { found: (u32, u32), other: String, expected: (u32, u32) },
+    Size {
+        found: (u32, u32),
+        other: String,
+        expected: (u32, u32),
+    },
     #[error("it has no eye positions; give them in the list or with --eyes, or use --center axis")]
     NoEyes,
     #[error("`{key}` is no setting; the settings are {known}")]
     UnknownSetting { key: String, known: String },
     #[error("{key} cannot be `{value}`: {remedy}")]
-    Setting { key: &'static str, value: String, remedy: String },
+    Setting {
+        key: &'static str,
+        value: String,
+        remedy: String,
+    },
     #[error("{what} would be {needed}, past the limit of {limit}; {remedy}")]
-    Limit { what: &'static str, needed: u64, limit: u64, remedy: &'static str },
+    Limit {
+        what: &'static str,
+        needed: u64,
+        limit: u64,
+        remedy: &'static str,
+    },
     #[error("{what} {shortage}; {remedy}")]
-    Memory { what: &'static str, shortage: facedata::memory::Shortage, remedy: &'static str },
+    Memory {
+        what: &'static str,
+        shortage: facedata::memory::Shortage,
+        remedy: &'static str,
+    },
     #[error(
         "its values run from {least} to {most}, but {step} needs brightness, which is never negative; save them from 0 to 255"
     )]
@@ -44,12 +61,19 @@ impl Error {
     pub fn about(self, name: impl ToString) -> Self {
         match self {
             Self::Data(_) => self,
-            cause => Self::Sample { name: name.to_string(), cause: Box::new(cause) },
+            cause => Self::Sample {
+                name: name.to_string(),
+                cause: Box::new(cause),
+            },
         }
     }
 
     /// A setting whose value cannot be used.
     pub fn setting(key: &'static str, value: impl ToString, remedy: impl Into<String>) -> Self {
-        Self::Setting { key, value: value.to_string(), remedy: remedy.into() }
+        Self::Setting {
+            key,
+            value: value.to_string(),
+            remedy: remedy.into(),
+        }
     }
 }

@@ -17,5 +17,9 @@ pub(crate) fn check_memory(
     bytes: u64,
     remedy: &'static str,
 ) -> Result<(), Error> {
-    facedata::memory::check(bytes).map_err(|shortage| Error::Memory { what, shortage, remedy })
+    facedata::memory::check(bytes).map_err(|shortage| Error::Memory {
+        what,
+        shortage,
+        remedy,
+    })
 }

@@ -204,15 +204,32 @@ impl Recipe {
     /// matched by cosine. Range images are cropped about the nose in place of the logarithm, and
     /// feature vectors get only the last two steps.
     pub fn default_for(kind: Kind) -> Self {
-        let whitened = Self { metric: Metric::Cos, ..Self::plain(Method::Wccn) };
-        let gabor =
-            Preparation { size: Some((56, 64)), features: Features::Gabor, ..Preparation::PLAIN };
+        let whitened = Self {
+            metric: Metric::Cos,
+            ..Self::plain(Method::Wccn)
+        };
+        let gabor = Preparation {
+            size: Some((56, 64)),
+            features: Features::Gabor,
+            ..Preparation::PLAIN
+        };
         let preparation = match kind {
-            Kind::Photographs => Preparation { light: Light::Log, ..gabor },
-            Kind::Range(_) => Preparation { center: Center::Nose, ..gabor },
+            Kind::Photographs => Preparation {
+                light: Light::Log,
+                ..gabor
+            },
+            Kind::Range(_) => Preparation {
+                center: Center::Nose,
+                ..gabor
+            },
             Kind::Features => return whitened,
         };
-        Self { name: Some(RecipeName::Gabor), preparation, face: Face::AverageHalf, ..whitened }
+        Self {
+            name: Some(RecipeName::Gabor),
+            preparation,
+            face: Face::AverageHalf,
+            ..whitened
+        }
     }
 
     /// Refuses what cannot be done to data of this kind.
@@ -220,30 +237,47 @@ impl Recipe {
         let Preparation { center, light, .. } = self.preparation;
         let by_nose = matches!(center, Center::Nose | Center::NoseUpright);
         match kind {
-            Kind::Photographs if by_nose => {
-                Err(Error::setting("center", center, "it needs range images; pass --range"))
-            }
+            Kind::Photographs if by_nose => Err(Error::setting(
+                "center",
+                center,
+                "it needs range images; pass --range",
+            )),
             Kind::Range(_) if !by_nose && center != Center::None => Err(Error::setting(
                 "center",
                 center,
                 "range images are centred by nose or nose-upright",
             )),
-            Kind::Range(_) if matches!(light, Light::Log | Light::TanTriggs) => Err(
-                Error::setting("light", light, "range images have no light; use none or histeq"),
-            ),
+            Kind::Range(_) if matches!(light, Light::Log | Light::TanTriggs) => {
+                Err(Error::setting(
+                    "light",
+                    light,
+                    "range images have no light; use none or histeq",
+                ))
+            }
             Kind::Features => {
-                let vectors =
-                    Self { name: None, preparation: Preparation::PLAIN, face: Face::Full, ..*self }
-                        .settings();
+                let vectors = Self {
+                    name: None,
+                    preparation: Preparation::PLAIN,
+                    face: Face::Full,
+                    ..*self
+                }
+                .settings();
                 let multilinear = self.fitting.method.start() == Start::Multilinear;
                 let settings = self.settings();
                 let needs_images = |key: &&str| {
                     settings.get(*key) != vectors.get(*key) || (multilinear && *key == "method")
                 };
-                let key = crate::SETTINGS.iter().map(|setting| setting.key).find(needs_images);
+                let key = crate::SETTINGS
+                    .iter()
+                    .map(|setting| setting.key)
+                    .find(needs_images);
                 let remedy = "it needs images, but these data are vectors; pass --shape WxH if they are pixels";
                 key.map_or(Ok(()), |key| {
-                    Err(Error::setting(key, settings.get(key).map_or("", String::as_str), remedy))
+                    Err(Error::setting(
+                        key,
+                        settings.get(key).map_or("", String::as_str),
+                        remedy,
+                    ))
                 })
             }
             _ => Ok(()),
@@ -287,7 +321,11 @@ impl Fitting {
 
     fn check_svm_counts(&self, images: usize, people: usize) -> Result<(), Error> {
         if people < 2 {
-            let key = if self.method == Method::Svm { "method" } else { "classifier" };
+            let key = if self.method == Method::Svm {
+                "method"
+            } else {
+                "classifier"
+            };
             return Err(Error::setting(
                 key,
                 "svm",

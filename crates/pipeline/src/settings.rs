@@ -33,10 +33,14 @@ const FACES: [(&str, Face); 5] = [
     ("right", Face::Right),
     ("weighted", Face::Weighted(0.5)),
 ];
-const SOLVERS: [(&str, IcaSolver); 2] =
-    [("fastica", IcaSolver::FastIca), ("infomax", IcaSolver::InfoMax)];
-const SCALINGS: [(&str, Scaling); 2] =
-    [("within", Scaling::WithinClass), ("unit", Scaling::UnitLength)];
+const SOLVERS: [(&str, IcaSolver); 2] = [
+    ("fastica", IcaSolver::FastIca),
+    ("infomax", IcaSolver::InfoMax),
+];
+const SCALINGS: [(&str, Scaling); 2] = [
+    ("within", Scaling::WithinClass),
+    ("unit", Scaling::UnitLength),
+];
 const SWITCH: [(&str, bool); 2] = [("false", false), ("true", true)];
 
 /// Every setting, in the order in which they are applied and shown.
@@ -48,7 +52,11 @@ pub const SETTINGS: [Setting; 22] = [
         show: |recipe| {
             name_of(
                 &FACES,
-                if let Face::Weighted(_) = recipe.face { FACES[4].1 } else { recipe.face },
+                if let Face::Weighted(_) = recipe.face {
+                    FACES[4].1
+                } else {
+                    recipe.face
+                },
             )
         },
     },
@@ -68,7 +76,13 @@ pub const SETTINGS: [Setting; 22] = [
         key: "dims",
         help: "Principal components or ordered MPCA features kept: a count, 40%, energy:0.95, all or auto",
         apply: |recipe, text| dims(text).map(|dims| recipe.fitting.dims = dims),
-        show: |recipe| recipe.fitting.method.takes("dims").then(|| show_dims(recipe.fitting.dims)),
+        show: |recipe| {
+            recipe
+                .fitting
+                .method
+                .takes("dims")
+                .then(|| show_dims(recipe.fitting.dims))
+        },
     },
     Setting {
         key: "weight",
@@ -81,14 +95,24 @@ pub const SETTINGS: [Setting; 22] = [
             Ok(())
         },
         show: |recipe| {
-            if let Face::Weighted(weight) = recipe.face { Some(weight.to_string()) } else { None }
+            if let Face::Weighted(weight) = recipe.face {
+                Some(weight.to_string())
+            } else {
+                None
+            }
         },
     },
     Setting {
         key: "drop",
         help: "Leading principal components to leave out",
         apply: |recipe, text| within(text, 0, 1 << 20).map(|drop| recipe.fitting.drop = drop),
-        show: |recipe| recipe.fitting.method.takes("drop").then(|| recipe.fitting.drop.to_string()),
+        show: |recipe| {
+            recipe
+                .fitting
+                .method
+                .takes("drop")
+                .then(|| recipe.fitting.drop.to_string())
+        },
     },
     Setting {
         key: "ica",
@@ -105,7 +129,11 @@ pub const SETTINGS: [Setting; 22] = [
             within(text, 0.0, 1.0).map(|shrinkage| recipe.fitting.shrinkage = shrinkage)
         },
         show: |recipe| {
-            recipe.fitting.method.takes("shrinkage").then(|| recipe.fitting.shrinkage.to_string())
+            recipe
+                .fitting
+                .method
+                .takes("shrinkage")
+                .then(|| recipe.fitting.shrinkage.to_string())
         },
     },
     Setting {
@@ -123,13 +151,23 @@ pub const SETTINGS: [Setting; 22] = [
         key: "kernel",
         help: "The SVM's kernel: rbf or linear",
         apply: |recipe, text| named(text).map(|kernel| recipe.fitting.kernel = kernel),
-        show: |recipe| recipe.fitting.uses_svm().then(|| recipe.fitting.kernel.to_string()),
+        show: |recipe| {
+            recipe
+                .fitting
+                .uses_svm()
+                .then(|| recipe.fitting.kernel.to_string())
+        },
     },
     Setting {
         key: "cost",
         help: "The SVM's C",
         apply: |recipe, text| within(text, 1e-12, 1e9).map(|cost| recipe.fitting.cost = cost),
-        show: |recipe| recipe.fitting.uses_svm().then(|| recipe.fitting.cost.to_string()),
+        show: |recipe| {
+            recipe
+                .fitting
+                .uses_svm()
+                .then(|| recipe.fitting.cost.to_string())
+        },
     },
     Setting {
         key: "gamma",
@@ -158,7 +196,12 @@ pub const SETTINGS: [Setting; 22] = [
         key: "balance",
         help: "Whether the SVM weights people with far fewer images: true, or false as in LIBSVM",
         apply: |recipe, text| choice(&SWITCH, text).map(|balance| recipe.fitting.balance = balance),
-        show: |recipe| recipe.fitting.uses_svm().then(|| recipe.fitting.balance.to_string()),
+        show: |recipe| {
+            recipe
+                .fitting
+                .uses_svm()
+                .then(|| recipe.fitting.balance.to_string())
+        },
     },
     Setting {
         key: "center",
@@ -180,7 +223,9 @@ pub const SETTINGS: [Setting; 22] = [
                 recipe
                     .preparation
                     .size
-                    .map_or("native".into(), |(width, height)| format!("{width}x{height}")),
+                    .map_or("native".into(), |(width, height)| {
+                        format!("{width}x{height}")
+                    }),
             )
         },
     },
@@ -198,7 +243,10 @@ pub const SETTINGS: [Setting; 22] = [
         },
         show: |recipe| {
             (recipe.preparation.center == Center::Eyes).then(|| {
-                recipe.preparation.eyes_at.map_or("auto".into(), |[x, y]| format!("{x}:{y}"))
+                recipe
+                    .preparation
+                    .eyes_at
+                    .map_or("auto".into(), |[x, y]| format!("{x}:{y}"))
             })
         },
     },
@@ -236,8 +284,12 @@ pub const SETTINGS: [Setting; 22] = [
         apply: |recipe, text| named(text).map(|classifier| recipe.fitting.classifier = classifier),
         show: |recipe| {
             Some(
-                if recipe.fitting.uses_svm() { Classifier::Svm } else { Classifier::Nearest }
-                    .to_string(),
+                if recipe.fitting.uses_svm() {
+                    Classifier::Svm
+                } else {
+                    Classifier::Nearest
+                }
+                .to_string(),
             )
         },
     },
@@ -252,10 +304,13 @@ pub const SETTINGS: [Setting; 22] = [
 impl Setting {
     /// The setting of that name.
     pub fn find(key: &str) -> Result<&'static Self, Error> {
-        SETTINGS.iter().find(|setting| setting.key == key).ok_or_else(|| Error::UnknownSetting {
-            key: key.into(),
-            known: SETTINGS.each_ref().map(|setting| setting.key).join(", "),
-        })
+        SETTINGS
+            .iter()
+            .find(|setting| setting.key == key)
+            .ok_or_else(|| Error::UnknownSetting {
+                key: key.into(),
+                known: SETTINGS.each_ref().map(|setting| setting.key).join(", "),
+            })
     }
 
     /// Changes `recipe`. Letter case and spaces around the value do not count.
@@ -270,13 +325,18 @@ impl Recipe {
     /// the `method`, or without that the default for `kind`.
     /// A `weight` with no `face` means the weighted face.
     pub fn from_settings(settings: &Settings, kind: Kind) -> Result<Self, Error> {
-        settings.keys().try_for_each(|key| Setting::find(key).map(|_| ()))?;
+        settings
+            .keys()
+            .try_for_each(|key| Setting::find(key).map(|_| ()))?;
         let mut recipe = Self::default_for(kind);
         if let Some(method) = settings.get("method") {
             Setting::find("method")?.set(&mut recipe, method)?;
             let plain = Self::plain(recipe.fitting.method);
             recipe = if settings.contains_key("recipe") {
-                Self { fitting: plain.fitting, ..recipe }
+                Self {
+                    fitting: plain.fitting,
+                    ..recipe
+                }
             } else {
                 plain
             };
@@ -285,14 +345,16 @@ impl Recipe {
             recipe.face = Face::Weighted(0.0);
         }
         let mut used = recipe;
-        for (setting, value) in
-            SETTINGS.iter().filter_map(|setting| Some((setting, settings.get(setting.key)?)))
+        for (setting, value) in SETTINGS
+            .iter()
+            .filter_map(|setting| Some((setting, settings.get(setting.key)?)))
         {
             setting.set(&mut recipe, value)?;
         }
         // Settings that the recipe does not use keep their defaults, so that equal recipes compare equal.
-        for (setting, value) in
-            SETTINGS.iter().filter_map(|setting| Some((setting, (setting.show)(&recipe)?)))
+        for (setting, value) in SETTINGS
+            .iter()
+            .filter_map(|setting| Some((setting, (setting.show)(&recipe)?)))
         {
             setting.set(&mut used, &value)?;
         }
@@ -310,21 +372,32 @@ impl Recipe {
 }
 
 fn named<T: FromStr + VariantNames>(text: &str) -> Result<T, String> {
-    text.parse().map_err(|_| format!("write one of {}", T::VARIANTS.join(", ")))
+    text.parse()
+        .map_err(|_| format!("write one of {}", T::VARIANTS.join(", ")))
 }
 
 fn choice<T: Copy>(choices: &[(&str, T)], text: &str) -> Result<T, String> {
-    let found = choices.iter().find(|choice| choice.0 == text).map(|choice| choice.1);
+    let found = choices
+        .iter()
+        .find(|choice| choice.0 == text)
+        .map(|choice| choice.1);
     found.ok_or_else(|| {
         format!(
             "write one of {}",
-            choices.iter().map(|choice| choice.0).collect::<Vec<_>>().join(", ")
+            choices
+                .iter()
+                .map(|choice| choice.0)
+                .collect::<Vec<_>>()
+                .join(", ")
         )
     })
 }
 
 fn name_of<T: PartialEq>(choices: &[(&str, T)], value: T) -> Option<String> {
-    choices.iter().find(|choice| choice.1 == value).map(|choice| choice.0.into())
+    choices
+        .iter()
+        .find(|choice| choice.1 == value)
+        .map(|choice| choice.0.into())
 }
 
 fn within<T: FromStr + PartialOrd + std::fmt::Debug>(
@@ -332,7 +405,11 @@ fn within<T: FromStr + PartialOrd + std::fmt::Debug>(
     least: T,
     most: T,
 ) -> Result<T, String> {
-    let number = text.trim().parse().ok().filter(|number| *number >= least && *number <= most);
+    let number = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number| *number >= least && *number <= most);
     number.ok_or_else(|| format!("write a number from {least:?} to {most:?}"))
 }
 
@@ -342,9 +419,15 @@ fn within<T: FromStr + PartialOrd + std::fmt::Debug>(
 /// What is allowed, in words.
 pub fn parse_size(text: &str) -> Result<(u32, u32), String> {
     let side = |text| within(text, 1, limits::SIZE).ok();
-    let size =
-        text.split_once(['x', 'X', '×']).and_then(|(width, height)| side(width).zip(side(height)));
-    size.ok_or_else(|| format!("write WxH, such as 56x64, with sides from 1 to {}", limits::SIZE))
+    let size = text
+        .split_once(['x', 'X', '×'])
+        .and_then(|(width, height)| side(width).zip(side(height)));
+    size.ok_or_else(|| {
+        format!(
+            "write WxH, such as 56x64, with sides from 1 to {}",
+            limits::SIZE
+        )
+    })
 }
 
 fn dims(text: &str) -> Result<Dims, String> {

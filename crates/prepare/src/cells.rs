@@ -34,11 +34,17 @@ impl Cells {
     /// the one that it becomes in a mirror.
     pub(crate) fn arrange<P: Level>(&self, values: &[P], twins: &[usize]) -> Image<P> {
         let mut out = Image::new((self.columns * twins.len()) as u32, self.rows as u32);
-        let cells = out.chunks_exact_mut(twins.len()).zip(values.chunks_exact(twins.len()));
+        let cells = out
+            .chunks_exact_mut(twins.len())
+            .zip(values.chunks_exact(twins.len()));
         for (column, (out, cell)) in (0..self.columns).cycle().zip(cells) {
             match column < self.columns / 2 {
                 true => out.copy_from_slice(cell),
-                false => out.iter_mut().rev().zip(twins).for_each(|(out, &twin)| *out = cell[twin]),
+                false => out
+                    .iter_mut()
+                    .rev()
+                    .zip(twins)
+                    .for_each(|(out, &twin)| *out = cell[twin]),
             }
         }
         out

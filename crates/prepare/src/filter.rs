@@ -24,12 +24,22 @@ impl Taps {
     pub(crate) fn gaussian(sigma: f32, radius: usize) -> Self {
         let bell = |distance: usize| (-0.5 * (distance as f32 / sigma).powi(2)).exp();
         let total = 1.0 + 2.0 * (1..=radius).map(bell).sum::<f32>();
-        Self { weights: (0..=radius).map(|distance| bell(distance) / total).collect(), odd: false }
+        Self {
+            weights: (0..=radius)
+                .map(|distance| bell(distance) / total)
+                .collect(),
+            odd: false,
+        }
     }
 
     /// Filters `source`, whose neighbours lie `step` apart and which starts one radius early.
     fn apply(&self, source: &[f32], step: usize, out: &mut [f32]) {
-        pulp::Arch::new().dispatch(Filtering { taps: self, source, step, out });
+        pulp::Arch::new().dispatch(Filtering {
+            taps: self,
+            source,
+            step,
+            out,
+        });
     }
 }
 
@@ -56,8 +66,10 @@ impl pulp::WithSimd for Filtering<'_> {
                 *sum = simd.mul_f32s(*sum, simd.splat_f32s(weights[0]));
             }
             for (distance, &weight) in (1..).zip(&weights[1..]) {
-                let (after, before) =
-                    (load(middle + distance * self.step), load(middle - distance * self.step));
+                let (after, before) = (
+                    load(middle + distance * self.step),
+                    load(middle - distance * self.step),
+                );
                 for ((sum, after), before) in sums.iter_mut().zip(after).zip(before) {
                     let pair = if self.taps.odd {
                         simd.sub_f32s(after, before)
@@ -87,7 +99,11 @@ fn reflect(at: usize, margin: usize, side: usize) -> usize {
         return at - margin;
     }
     let phase = (at + 2 * side - margin % (2 * side)) % (2 * side);
-    if phase < side { phase } else { 2 * side - 1 - phase }
+    if phase < side {
+        phase
+    } else {
+        2 * side - 1 - phase
+    }
 }
 
 impl Plane {
@@ -101,14 +117,22 @@ impl Plane {
         rows.for_each(|row| {
             values.extend(columns.iter().map(|&column| -> f32 { row[column].into() }))
         });
-        Self { values, width, height, stride }
+        Self {
+            values,
+            width,
+            height,
+            stride,
+        }
     }
 
     /// Gives this plane the size of `other`, and `rows` rows. Planes are used again, because fresh
     /// memory costs as much as a short filter.
     pub(crate) fn reshape(&mut self, other: &Self, rows: usize) {
-        (self.width, self.height, self.stride) =
-            (other.width, other.height, other.width.next_multiple_of(BLOCK));
+        (self.width, self.height, self.stride) = (
+            other.width,
+            other.height,
+            other.width.next_multiple_of(BLOCK),
+        );
         self.values.resize(self.stride * rows, 0.0);
     }
 
@@ -139,8 +163,9 @@ impl Plane {
 
     pub(crate) fn to_image(&self) -> Image<f32> {
         let mut image = Image::new(self.width as u32, self.height as u32);
-        for (out, row) in
-            image.chunks_exact_mut(self.width).zip(self.values.chunks_exact(self.stride))
+        for (out, row) in image
+            .chunks_exact_mut(self.width)
+            .zip(self.values.chunks_exact(self.stride))
         {
             out.copy_from_slice(&row[..self.width]);
         }

@@ -66,15 +66,24 @@ impl Default for Gabor {
                         .iter()
                         .enumerate()
                         .map(|(at, weight)| weight * shape(frequency * at as f32));
-                    Taps { weights: weights.collect(), odd }
+                    Taps {
+                        weights: weights.collect(),
+                        odd,
+                    }
                 };
                 let cosine = taps(false, f32::cos);
                 let level = 2.0 * cosine.weights.iter().sum::<f32>() - cosine.weights[0];
-                Wave { cosine, sine: moving.then(|| taps(true, f32::sin)), level }
+                Wave {
+                    cosine,
+                    sine: moving.then(|| taps(true, f32::sin)),
+                    level,
+                }
             };
             (0..=DIRECTIONS / 2).map(wave).collect()
         };
-        Self { scales: WAVELENGTHS.map(scale).into() }
+        Self {
+            scales: WAVELENGTHS.map(scale).into(),
+        }
     }
 }
 
@@ -114,8 +123,12 @@ impl Gabor {
             for (row, band) in bands.chunks_exact_mut(width).enumerate() {
                 let line =
                     |line: usize| &plane.values[(cells.top(row) + line) * plane.stride..][..width];
-                for ((((out, a), b), c), d) in
-                    band.iter_mut().zip(line(0)).zip(line(1)).zip(line(2)).zip(line(3))
+                for ((((out, a), b), c), d) in band
+                    .iter_mut()
+                    .zip(line(0))
+                    .zip(line(1))
+                    .zip(line(2))
+                    .zip(line(3))
                 {
                     out[channel] = a + b + c + d;
                 }
@@ -126,7 +139,9 @@ impl Gabor {
             .collect();
         // Rounding in the filters leaves about 1e-7 of a flat region's level, which is no texture.
         let floor = 1e-4
-            * image.iter().fold(f32::MIN_POSITIVE, |most, &level| most.max(level.into().abs()));
+            * image.iter().fold(f32::MIN_POSITIVE, |most, &level| {
+                most.max(level.into().abs())
+            });
         let mut levels = vec![[0u8; CHANNELS]; cells.rows * cells.columns];
         vectorized(
             #[inline(always)]
@@ -167,7 +182,9 @@ impl Gabor {
             magnitude.reshape(&mean, mean.height);
             for (step, (across, down)) in waves.iter().zip(waves.iter().rev()).enumerate() {
                 for (row_taps, parts) in across.parts().into_iter().zip(&mut parts) {
-                    row_taps.into_iter().for_each(|taps| wide.along_rows(taps, &mut rows));
+                    row_taps
+                        .into_iter()
+                        .for_each(|taps| wide.along_rows(taps, &mut rows));
                     for (taps, part) in down.parts().into_iter().zip(parts) {
                         match row_taps.and(taps) {
                             Some(taps) => rows.along_columns(taps, part),
@@ -199,11 +216,14 @@ fn without_offset<P: Level>(image: &Image<P>) -> Option<Image<f32>> {
     if size_of::<P>() == 1 {
         return None;
     }
-    let (least, most) =
-        image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v.into()), b.max(v.into())));
+    let (least, most) = image.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| {
+        (a.min(v.into()), b.max(v.into()))
+    });
     // Less than a millionth of the level is rounding, and no texture.
     let share = (most - least) / least.abs();
-    (1e-6..0.01).contains(&share).then(|| map_pixels(image, |level| level.into() - least))
+    (1e-6..0.01)
+        .contains(&share)
+        .then(|| map_pixels(image, |level| level.into() - least))
 }
 
 /// The magnitude of the response. `sign` is -1 for the mirrored direction.
@@ -222,8 +242,10 @@ fn combine(
             for ((out, ((cos_cos, mean), sin_sin)), (cos_sin, sin_cos)) in
                 out.iter_mut().zip(reals).zip(imaginaries)
             {
-                let (real, imaginary) =
-                    (cos_cos - level * mean - sign * sin_sin, cos_sin + sign * sin_cos);
+                let (real, imaginary) = (
+                    cos_cos - level * mean - sign * sin_sin,
+                    cos_sin + sign * sin_cos,
+                );
                 *out = (real * real + imaginary * imaginary).sqrt();
             }
         },

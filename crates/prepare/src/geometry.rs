@@ -18,10 +18,19 @@ pub fn resize<P: Level>(image: &Image<P>, (width, height): (u32, u32)) -> Result
     );
     let target = TypedImage::<P::Resized>::from_buffer(width, height, cast_slice_mut(&mut out));
     let options = ResizeOptions::new().resize_alg(ResizeAlg::Convolution(FilterType::Bilinear));
-    let done = source.ok().zip(target.ok()).and_then(|(source, mut target)| {
-        Resizer::new().resize_typed(&source, &mut target, &options).ok()
-    });
-    done.map(|()| out).ok_or(Error::Size { width, height, least: 1 })
+    let done = source
+        .ok()
+        .zip(target.ok())
+        .and_then(|(source, mut target)| {
+            Resizer::new()
+                .resize_typed(&source, &mut target, &options)
+                .ok()
+        });
+    done.map(|()| out).ok_or(Error::Size {
+        width,
+        height,
+        least: 1,
+    })
 }
 
 /// A rectangle in an image, and the size that it is to be given.
@@ -45,7 +54,11 @@ impl Window {
         target: [f32; 2],
         size: (u32, u32),
     ) -> Result<Self, Error> {
-        let [left, right] = if eyes[0][0] <= eyes[1][0] { eyes } else { [eyes[1], eyes[0]] };
+        let [left, right] = if eyes[0][0] <= eyes[1][0] {
+            eyes
+        } else {
+            [eyes[1], eyes[0]]
+        };
         let (across, down) = (right[0] - left[0], right[1] - left[1]);
         let apart = size.0 as f32 - 1.0 - 2.0 * target[0];
         if !(across >= 1.0 && down.abs() < 2.0 * across && apart > 0.0) {
@@ -53,8 +66,16 @@ impl Window {
         }
         let scale = across.hypot(down) / apart;
         let drop = ((size.1 as f32 - 1.0) / 2.0 - target[1]) / apart;
-        let centre = [left[0] + across / 2.0 - drop * down, left[1] + down / 2.0 + drop * across];
-        Ok(Self { centre, angle: down.atan2(across).to_degrees(), scale, size })
+        let centre = [
+            left[0] + across / 2.0 - drop * down,
+            left[1] + down / 2.0 + drop * across,
+        ];
+        Ok(Self {
+            centre,
+            angle: down.atan2(across).to_degrees(),
+            scale,
+            size,
+        })
     }
 
     /// Cuts the window out, repeating the image's edges where it reaches past them. It is sampled
@@ -74,20 +95,28 @@ impl Window {
         let size = (native(self.size.0), native(self.size.1));
         check_size(size, 1)?;
         let sampled = self.sample(image, size);
-        if size == self.size { Ok(sampled) } else { resize(&sampled, self.size) }
+        if size == self.size {
+            Ok(sampled)
+        } else {
+            resize(&sampled, self.size)
+        }
     }
 
     fn sample<P: Level>(&self, image: &Image<P>, (width, height): (u32, u32)) -> Image<P> {
         let (sine, cosine) = self.angle.to_radians().sin_cos();
-        let step = [self.size.0 as f32 / width as f32, self.size.1 as f32 / height as f32]
-            .map(|s| s * self.scale);
+        let step = [
+            self.size.0 as f32 / width as f32,
+            self.size.1 as f32 / height as f32,
+        ]
+        .map(|s| s * self.scale);
         let (stride, pixels) = (image.width(), image.as_raw().as_slice());
         let last = [image.width(), image.height()].map(|side| (side - 1) as f32);
         let mut out = Image::<P>::new(width, height);
         // A row is done in three passes, of which only the fetching cannot be vectorised.
         let length = (width as usize).next_multiple_of(32);
-        let acrosses: Vec<f32> =
-            (0..length).map(|x| (x as f32 - (width - 1) as f32 / 2.0) * step[0]).collect();
+        let acrosses: Vec<f32> = (0..length)
+            .map(|x| (x as f32 - (width - 1) as f32 / 2.0) * step[0])
+            .collect();
         let (mut places, mut rights, mut belows) =
             (vec![0u32; length], vec![0.0; length], vec![0.0; length]);
         let (mut corners, mut levels) = (vec![[P::zeroed(); 4]; length], vec![P::zeroed(); length]);
@@ -99,8 +128,11 @@ impl Window {
             vectorized(
                 #[inline(always)]
                 move || {
-                    for (((place, right), below), across) in
-                        places.iter_mut().zip(&mut *rights).zip(&mut *belows).zip(acrosses)
+                    for (((place, right), below), across) in places
+                        .iter_mut()
+                        .zip(&mut *rights)
+                        .zip(&mut *belows)
+                        .zip(acrosses)
                     {
                         let (x, y);
                         (x, *right) = split(origin[0] + cosine * across, last[0]);

@@ -21,8 +21,10 @@ pub fn lbp_codes<P: Level>(image: &Image<P>) -> Result<GrayImage, Error> {
     let stride = image.width() as usize;
     let mut levels = map_pixels(image, P::into).into_raw();
     levels.extend([0.0; BLOCK]);
-    let mut codes =
-        GrayImage::new(image.width() - 2 * RADIUS as u32, image.height() - 2 * RADIUS as u32);
+    let mut codes = GrayImage::new(
+        image.width() - 2 * RADIUS as u32,
+        image.height() - 2 * RADIUS as u32,
+    );
     vectorized(
         #[inline(always)]
         || {
@@ -73,23 +75,35 @@ pub fn lbp_features<P: Level>(image: &Image<P>) -> Result<Image<f32>, Error> {
         image: (width, height),
     };
 
-    let uniform: Vec<u8> =
-        (0..=255u8).filter(|code| (code ^ code.rotate_left(1)).count_ones() <= 2).collect();
+    let uniform: Vec<u8> = (0..=255u8)
+        .filter(|code| (code ^ code.rotate_left(1)).count_ones() <= 2)
+        .collect();
     let mut bins = [BINS - 1; 256];
-    uniform.iter().enumerate().for_each(|(bin, &code)| bins[usize::from(code)] = bin);
+    uniform
+        .iter()
+        .enumerate()
+        .for_each(|(bin, &code)| bins[usize::from(code)] = bin);
     // A mirror takes bit p to bit 4 - p.
-    let twins = uniform.iter().map(|code| bins[usize::from(code.reverse_bits().rotate_right(3))]);
+    let twins = uniform
+        .iter()
+        .map(|code| bins[usize::from(code.reverse_bits().rotate_right(3))]);
     let twins: Vec<usize> = twins.chain([BINS - 1]).collect();
 
     let mut counts = vec![0u32; GRID * GRID * BINS];
     for (cell, counts) in counts.chunks_exact_mut(BINS).enumerate() {
-        for row in codes.chunks_exact(width).skip(cells.top(cell / GRID)).take(cells.height) {
+        for row in codes
+            .chunks_exact(width)
+            .skip(cells.top(cell / GRID))
+            .take(cells.height)
+        {
             row[cells.left(cell % GRID)..][..cells.width]
                 .iter()
                 .for_each(|&code| counts[bins[usize::from(code)]] += 1);
         }
     }
-    let shares: Vec<f32> =
-        counts.iter().map(|&count| count as f32 / (cells.width * cells.height) as f32).collect();
+    let shares: Vec<f32> = counts
+        .iter()
+        .map(|&count| count as f32 / (cells.width * cells.height) as f32)
+        .collect();
     Ok(cells.arrange(&shares, &twins))
 }

@@ -115,7 +115,11 @@ fn check_size((width, height): (u32, u32), least: u32) -> Result<(), Error> {
         && u64::from(width) * u64::from(height) <= MAX_PIXELS
     {
         true => Ok(()),
-        false => Err(Error::Size { width, height, least }),
+        false => Err(Error::Size {
+            width,
+            height,
+            least,
+        }),
     }
 }
 
@@ -131,7 +135,11 @@ fn map_pixels<P: Level, Q: Level>(image: &Image<P>, convert: impl Fn(P) -> Q) ->
     let mut out = Image::new(image.width(), image.height());
     vectorized(
         #[inline(always)]
-        || out.iter_mut().zip(image.as_raw()).for_each(|(out, &pixel)| *out = convert(pixel)),
+        || {
+            out.iter_mut()
+                .zip(image.as_raw())
+                .for_each(|(out, &pixel)| *out = convert(pixel))
+        },
     );
     out
 }

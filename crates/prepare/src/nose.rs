@@ -26,7 +26,10 @@ pub fn find_nose(depth: &Image<f32>, pixel_mm: f32) -> Result<[f32; 2], Error> {
     let grid_mm = GRID_MM.max(pixel_mm);
     let size = [depth.width(), depth.height()]
         .map(|side| ((side as f32 * pixel_mm / grid_mm).round() as u32).max(1));
-    let measured = resize(&map_pixels(depth, |value| f32::from(value.is_finite())), size.into())?;
+    let measured = resize(
+        &map_pixels(depth, |value| f32::from(value.is_finite())),
+        size.into(),
+    )?;
     let mut means = resize(
         &map_pixels(depth, |value| if value.is_finite() { value } else { 0.0 }),
         size.into(),
@@ -47,8 +50,16 @@ pub fn find_nose(depth: &Image<f32>, pixel_mm: f32) -> Result<[f32; 2], Error> {
     let [side, below, above] = REACH_MM.map(pixels);
     let mouth = pixels(MOUTH_MM.0);
     let is_within_face = |&(x, y): &(i32, i32)| {
-        let around = [(x, y), (x - side, y), (x + side, y), (x, y - above), (x, y + mouth)];
-        around.into_iter().all(|(x, y)| coverage.as_raw()[place(x, y)] > 0.4)
+        let around = [
+            (x, y),
+            (x - side, y),
+            (x + side, y),
+            (x, y - above),
+            (x, y + mouth),
+        ];
+        around
+            .into_iter()
+            .all(|(x, y)| coverage.as_raw()[place(x, y)] > 0.4)
     };
     let prominence = |&(x, y): &(i32, i32)| {
         let fall = at(x, y) - at(x - side, y).max(at(x + side, y)).max(at(x, y + below));
@@ -61,18 +72,30 @@ pub fn find_nose(depth: &Image<f32>, pixel_mm: f32) -> Result<[f32; 2], Error> {
         .filter(is_within_face)
         .map(|point| (point, prominence(&point)))
         .max_by(|a, b| a.1.total_cmp(&b.1));
-    let ((x, y), _) = best.filter(|best| best.1 >= LEAST_FALL_MM).ok_or(Error::NoNose)?;
+    let ((x, y), _) = best
+        .filter(|best| best.1 >= LEAST_FALL_MM)
+        .ok_or(Error::NoNose)?;
 
     // The middle of the top millimetre is steadier than its single highest pixel.
     let reach = pixels(TIP_MM);
     let around = (-reach..=reach).flat_map(|dy| (-reach..=reach).map(move |dx| (x + dx, y + dy)));
     let around = around.filter(|(x, y)| (0..width).contains(x) && (0..height).contains(y));
-    let top = around.clone().map(|(x, y)| at(x, y)).fold(f32::MIN, f32::max);
+    let top = around
+        .clone()
+        .map(|(x, y)| at(x, y))
+        .fold(f32::MIN, f32::max);
     let sums = around.fold([0.0; 3], |[total, across, down], (x, y)| {
         let weight = (at(x, y) - top + 1.0).max(0.0);
-        [total + weight, across + weight * x as f32, down + weight * y as f32]
+        [
+            total + weight,
+            across + weight * x as f32,
+            down + weight * y as f32,
+        ]
     });
     let enlarge =
         |sum: f32, side: u32, small: i32| (sum / sums[0] + 0.5) * side as f32 / small as f32 - 0.5;
-    Ok([enlarge(sums[1], depth.width(), width), enlarge(sums[2], depth.height(), height)])
+    Ok([
+        enlarge(sums[1], depth.width(), width),
+        enlarge(sums[2], depth.height(), height),
+    ])
 }

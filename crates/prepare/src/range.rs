@@ -6,7 +6,11 @@ use crate::{Error, Image, check_size, vectorized};
 const WITNESS_MM: (f32, f32) = (1.6, 5.0);
 
 pub(crate) fn check_pixel_size(pixel_mm: f32) -> Result<(), Error> {
-    if (0.01..=10.0).contains(&pixel_mm) { Ok(()) } else { Err(Error::PixelSize(pixel_mm)) }
+    if (0.01..=10.0).contains(&pixel_mm) {
+        Ok(())
+    } else {
+        Err(Error::PixelSize(pixel_mm))
+    }
 }
 
 /// Marks spikes as having no data. A surface agrees with some of the eight pixels around it even
@@ -25,9 +29,16 @@ pub fn remove_spikes(depth: &Image<f32>, pixel_mm: f32) -> Result<Image<f32>, Er
         || {
             for (y, out) in (0..height).zip(cleaned.chunks_exact_mut(width as usize)) {
                 witnesses.fill(0);
-                for (dx, dy) in
-                    [(-1, -1), (0, -1), (1, -1), (-1, 0), (1, 0), (-1, 1), (0, 1), (1, 1)]
-                {
+                for (dx, dy) in [
+                    (-1, -1),
+                    (0, -1),
+                    (1, -1),
+                    (-1, 0),
+                    (1, 0),
+                    (-1, 1),
+                    (0, 1),
+                    (1, 1),
+                ] {
                     if (0..height).contains(&(y + dy * away)) {
                         let [own, other] = [-dx, dx].map(|dx| (dx * away).clamp(0, width) as usize);
                         let pairs = row(y)[own..].iter().zip(&row(y + dy * away)[other..]);
@@ -66,9 +77,16 @@ pub fn fill_holes(depth: &Image<f32>) -> Result<Image<f32>, Error> {
     let mut filled = depth.clone();
     // The columns that are nearest somewhere in a row, with their cost and where that begins.
     let mut envelope: Vec<(usize, f64, f64)> = Vec::new();
-    for (y, out) in (0..depth.height()).zip(filled.chunks_exact_mut(width)).rev() {
+    for (y, out) in (0..depth.height())
+        .zip(filled.chunks_exact_mut(width))
+        .rev()
+    {
         for (latest, &above) in latest.iter_mut().zip(&sources[y as usize * width..]) {
-            *latest = if above.abs_diff(y) <= latest.abs_diff(y) { above } else { *latest };
+            *latest = if above.abs_diff(y) <= latest.abs_diff(y) {
+                above
+            } else {
+                *latest
+            };
         }
         envelope.clear();
         let is_hole = |x: usize| out.get(x).is_some_and(|value| !value.is_finite());
@@ -85,8 +103,15 @@ pub fn fill_holes(depth: &Image<f32>) -> Result<Image<f32>, Error> {
             envelope.push((x, cost, envelope.last().map_or(f64::NEG_INFINITY, crossing)));
         }
         let mut current = 0;
-        for (x, out) in out.iter_mut().enumerate().filter(|(_, out)| !out.is_finite()) {
-            while envelope.get(current + 1).is_some_and(|next| next.2 < x as f64) {
+        for (x, out) in out
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, out)| !out.is_finite())
+        {
+            while envelope
+                .get(current + 1)
+                .is_some_and(|next| next.2 < x as f64)
+            {
                 current += 1;
             }
             let column = envelope[current].0;

@@ -25,7 +25,10 @@ fn eyes_land_on_their_targets_in_either_order() {
             );
         }
     }
-    assert_eq!(Window::from_eyes([eyes[0]; 2], [11.0, 18.0], (50, 60)), Err(Error::Eyes));
+    assert_eq!(
+        Window::from_eyes([eyes[0]; 2], [11.0, 18.0], (50, 60)),
+        Err(Error::Eyes)
+    );
     let outside = Window::from_eyes([[900.0, 5.0], [960.0, 5.0]], [11.0, 18.0], (50, 60)).unwrap();
     assert_eq!(outside.cut(&ramps[0]), Err(Error::Outside));
 }
@@ -33,8 +36,16 @@ fn eyes_land_on_their_targets_in_either_order() {
 #[test]
 fn shrinking_does_not_alias() {
     let stripes = GrayImage::from_fn(200, 200, |x, _| Luma([if x % 2 == 0 { 0 } else { 200 }]));
-    let window = Window { centre: [99.5, 99.5], angle: 0.0, scale: 4.0, size: (40, 40) };
-    for small in [resize(&stripes, (50, 50)).unwrap(), window.cut(&stripes).unwrap()] {
+    let window = Window {
+        centre: [99.5, 99.5],
+        angle: 0.0,
+        scale: 4.0,
+        size: (40, 40),
+    };
+    for small in [
+        resize(&stripes, (50, 50)).unwrap(),
+        window.cut(&stripes).unwrap(),
+    ] {
         assert!(small.iter().all(|level| level.abs_diff(100) < 8));
     }
 }
@@ -43,8 +54,10 @@ fn shrinking_does_not_alias() {
 fn gabor_filters_answer_their_own_wave() {
     let gabor = Gabor::default();
     for channel in 0..Gabor::CHANNELS {
-        let (wavelength, turn) =
-            ([3.0, 6.0, 12.0][channel / 8], std::f32::consts::PI * (channel % 8) as f32 / 8.0);
+        let (wavelength, turn) = (
+            [3.0, 6.0, 12.0][channel / 8],
+            std::f32::consts::PI * (channel % 8) as f32 / 8.0,
+        );
         let phase = |x: u32, y: u32| {
             std::f32::consts::TAU * (x as f32 * turn.cos() + y as f32 * turn.sin()) / wavelength
         };
@@ -54,7 +67,10 @@ fn gabor_filters_answer_their_own_wave() {
             }))
             .unwrap();
         // A real wave is two complex ones of half its amplitude, and the filter passes one.
-        assert!((magnitudes[channel][(30, 30)][0] - 1.0).abs() < 0.02, "{channel}");
+        assert!(
+            (magnitudes[channel][(30, 30)][0] - 1.0).abs() < 0.02,
+            "{channel}"
+        );
     }
 }
 
@@ -63,9 +79,17 @@ fn flat_and_tiny_images_give_no_nan() {
     for level in [0, 77] {
         let flat = GrayImage::from_pixel(24, 24, Luma([level]));
         assert!(tan_triggs(&flat).unwrap().iter().all(|&level| level == 128));
-        assert!(prepare::logarithm(&flat).iter().all(|value| value.is_finite()));
         assert!(
-            Gabor::default().features(&flat).unwrap().iter().all(|&value| value.abs_diff(105) <= 1)
+            prepare::logarithm(&flat)
+                .iter()
+                .all(|value| value.is_finite())
+        );
+        assert!(
+            Gabor::default()
+                .features(&flat)
+                .unwrap()
+                .iter()
+                .all(|&value| value.abs_diff(105) <= 1)
         );
     }
     let tiny = GrayImage::new(3, 3);
@@ -96,17 +120,24 @@ fn the_nose_is_not_simply_the_nearest_point() {
     assert!(cleaned[(50, 120)][0].is_nan() && cleaned[(84, 110)] == depth[(84, 110)]);
     let [x, y] = find_nose(&cleaned, 1.0).unwrap();
     assert!((x - 84.0).hypot(y - 110.0) < 2.0, "{x} {y}");
-    assert_eq!(find_nose(&Image::from_pixel(99, 99, Luma([5.0])), 1.0), Err(Error::NoNose));
+    assert_eq!(
+        find_nose(&Image::from_pixel(99, 99, Luma([5.0])), 1.0),
+        Err(Error::NoNose)
+    );
 }
 
 fn image() -> impl Strategy<Value = GrayImage> {
-    (12..45u32, 12..30u32, prop::collection::vec(any::<u8>(), 45 * 30), 1..40u8).prop_map(
-        |(width, height, levels, step)| {
+    (
+        12..45u32,
+        12..30u32,
+        prop::collection::vec(any::<u8>(), 45 * 30),
+        1..40u8,
+    )
+        .prop_map(|(width, height, levels, step)| {
             GrayImage::from_fn(width, height, |x, y| {
                 Luma([levels[(y * width + x) as usize] / step * step])
             })
-        },
-    )
+        })
 }
 
 proptest! {

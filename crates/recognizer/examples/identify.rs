@@ -5,7 +5,11 @@ use recognizer::{Model, Rates, Recipe};
 
 #[allow(clippy::print_stdout)]
 fn main() -> Result<(), recognizer::Error> {
-    let generator = Synthetic { people: 12, shots: 5, ..Synthetic::default() };
+    let generator = Synthetic {
+        people: 12,
+        shots: 5,
+        ..Synthetic::default()
+    };
     let faces = generator.faces();
     let model = Model::train(&faces, &Recipe::default_for(faces.kind), Rates::default())?;
 

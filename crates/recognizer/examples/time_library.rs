@@ -45,9 +45,13 @@ fn fit(method: &str, samples: &dyn Rows, components: usize) -> Outcome {
         let projection: subspace::Projection = match method {
             "pca" => Pca::new(Components::Count(components)).fit(samples)?.into(),
             "lda" => Lda::new(Components::All).fit(samples, &labels)?.into(),
-            _ => Ica::new(Components::All, Architecture::Coefficients, IcaSolver::InfoMax)
-                .fit(samples)?
-                .into(),
+            _ => Ica::new(
+                Components::All,
+                Architecture::Coefficients,
+                IcaSolver::InfoMax,
+            )
+            .fit(samples)?
+            .into(),
         };
         let codes = projection.transform(samples)?;
         Ok((projection, codes))
@@ -55,9 +59,11 @@ fn fit(method: &str, samples: &dyn Rows, components: usize) -> Outcome {
     if method != "infomax" {
         return Ok((seconds, codes.squared_norm_l2() / samples.count() as f64));
     }
-    let densities = codes
-        .col_iter()
-        .flat_map(|column| column.iter().map(|y| y.abs() + 2.0 * (-y.abs()).exp().ln_1p()));
+    let densities = codes.col_iter().flat_map(|column| {
+        column
+            .iter()
+            .map(|y| y.abs() + 2.0 * (-y.abs()).exp().ln_1p())
+    });
     Ok((
         seconds,
         densities.sum::<f64>() / samples.count() as f64
@@ -108,22 +114,35 @@ fn prepare(step: &str, pixels: &[u8], (width, height): (u32, u32)) -> Outcome {
         })
     };
     let (seconds, ()) = best_of(|| {
-        images.iter().try_for_each(|image| apply(image).map(|done| _ = std::hint::black_box(done)))
+        images
+            .iter()
+            .try_for_each(|image| apply(image).map(|done| _ = std::hint::black_box(done)))
     })?;
     let first = apply(&images[0])?.into_floats();
-    Ok((seconds, first.iter().map(|&value| f64::from(value)).sum::<f64>() / first.len() as f64))
+    Ok((
+        seconds,
+        first.iter().map(|&value| f64::from(value)).sum::<f64>() / first.len() as f64,
+    ))
 }
 
 /// Eigenfaces on each person's first five images. The answer is how many of the others it names.
 /// `predict` projects and matches, as OpenCV does; a model's `identify` also tests for a face.
 fn name_each(calls: &str, folder: &str) -> Outcome {
     let dataset = facedata::open(folder, &Options::default())?;
-    let split = facedata::Design::new("first:5".parse()?).splits(&dataset, None)?.remove(0);
+    let split = facedata::Design::new("first:5".parse()?)
+        .splits(&dataset, None)?
+        .remove(0);
     let pictures = (0..dataset.samples().len()).map(|at| dataset.load(at));
     let pictures = pictures.collect::<Result<Vec<_>, _>>()?;
     let person = |at: usize| dataset.people()[dataset.samples()[at].person].as_str();
     let time = |is_right: &dyn Fn(usize) -> Outcome<bool>| {
-        best_of(|| split.probes[0].samples.iter().map(|&at| is_right(at).map(f64::from)).sum())
+        best_of(|| {
+            split.probes[0]
+                .samples
+                .iter()
+                .map(|&at| is_right(at).map(f64::from))
+                .sum()
+        })
     };
     if calls == "identify" {
         let recipe = Recipe::plain(Method::Pca);
@@ -151,14 +170,21 @@ fn main() -> Outcome<()> {
     let [job, variant, file, sizes @ ..] = &arguments[..] else {
         return Err("run this through `cargo xtask bench`".into());
     };
-    let sizes = sizes.iter().map(|size| size.parse()).collect::<Result<Vec<usize>, _>>()?;
+    let sizes = sizes
+        .iter()
+        .map(|size| size.parse())
+        .collect::<Result<Vec<usize>, _>>()?;
     let (seconds, answer) = match (job.as_str(), &sizes[..]) {
-        ("float32", &[rows, width, kept]) => {
-            fit(variant, &MatRef::from_row_major_slice(&read::<f32>(file)?, rows, width), kept)?
-        }
-        ("float64", &[rows, width, kept]) => {
-            fit(variant, &MatRef::from_row_major_slice(&read::<f64>(file)?, rows, width), kept)?
-        }
+        ("float32", &[rows, width, kept]) => fit(
+            variant,
+            &MatRef::from_row_major_slice(&read::<f32>(file)?, rows, width),
+            kept,
+        )?,
+        ("float64", &[rows, width, kept]) => fit(
+            variant,
+            &MatRef::from_row_major_slice(&read::<f64>(file)?, rows, width),
+            kept,
+        )?,
         ("search" | "single", &[width]) => search(variant, read(file)?, width, job == "single")?,
         ("prepare", &[width, height]) => {
             prepare(variant, &read(file)?, (width as u32, height as u32))?
@@ -166,6 +192,9 @@ fn main() -> Outcome<()> {
         ("single", []) => name_each(variant, file)?,
         _ => return Err("unknown job".into()),
     };
-    println!("{}", serde_json::json!({ "seconds": seconds, "answer": answer }));
+    println!(
+        "{}",
+        serde_json::json!({ "seconds": seconds, "answer": answer })
+    );
     Ok(())
 }

@@ -8,7 +8,10 @@ pub enum Error {
     #[error(transparent)]
     Pipeline(#[from] pipeline::Error),
     #[error("cannot use {path}: {cause}")]
-    Io { path: PathBuf, cause: std::io::Error },
+    Io {
+        path: PathBuf,
+        cause: std::io::Error,
+    },
     #[error(
         "{path} is not a whole halfface model ({problem}); restore it from a copy, or train again"
     )]
@@ -67,7 +70,10 @@ impl Error {
     }
 
     pub(crate) fn io(path: &Path) -> impl Fn(std::io::Error) -> Self {
-        move |cause| Self::Io { path: path.into(), cause }
+        move |cause| Self::Io {
+            path: path.into(),
+            cause,
+        }
     }
 
     pub(crate) fn setting(key: &'static str, value: impl ToString, remedy: &str) -> Self {

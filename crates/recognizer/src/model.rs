@@ -89,8 +89,16 @@ impl Model {
 
     /// Each person in the gallery, with their number of templates.
     pub fn people(&self) -> Vec<(&str, usize)> {
-        let mut people: Vec<_> = self.roster.people.iter().map(|name| (name.as_str(), 0)).collect();
-        self.roster.templates.iter().for_each(|template| people[template.person].1 += 1);
+        let mut people: Vec<_> = self
+            .roster
+            .people
+            .iter()
+            .map(|name| (name.as_str(), 0))
+            .collect();
+        self.roster
+            .templates
+            .iter()
+            .for_each(|template| people[template.person].1 += 1);
         people
     }
 
@@ -135,7 +143,11 @@ impl Model {
 
     /// What it takes for the model to get thresholds.
     fn needs(&self) -> String {
-        let which = if self.samples.is_some() { "" } else { " that were enrolled after training" };
+        let which = if self.samples.is_some() {
+            ""
+        } else {
+            " that were enrolled after training"
+        };
         format!(
             "thresholds need at least {} people and {} images{which}",
             calibration::FEWEST_PEOPLE,
@@ -145,7 +157,9 @@ impl Model {
 
     /// The codes of prepared samples, followed by those of their mirror images if `mirror`.
     fn encode(&self, prepared: Vec<Picture>, mirror: bool) -> Result<Codes, Error> {
-        prepared.iter().try_for_each(|picture| self.check_size(picture))?;
+        prepared
+            .iter()
+            .try_for_each(|picture| self.check_size(picture))?;
         let table = Table::of(prepared, mirror);
         let rows: Vec<usize> = (0..table.pictures().len()).collect();
         if rows.is_empty() {
@@ -153,7 +167,9 @@ impl Model {
         }
         let samples = &table.view(self.recipe.face, &rows)?;
         Ok(match self.encoder {
-            Encoder::Svm(_) => self.encoder.encode_against(samples, &self.roster.all_codes())?,
+            Encoder::Svm(_) => self
+                .encoder
+                .encode_against(samples, &self.roster.all_codes())?,
             _ => self.encoder.encode(samples)?,
         })
     }
@@ -177,14 +193,21 @@ impl Model {
     /// Makes what ranks people by an SVM's votes. One on codes is quick to fit, so it is not stored.
     fn fit_votes(&mut self) -> Result<(), Error> {
         if self.is_svm() {
-            self.votes =
-                Some(Matcher::new(&self.recipe, self.roster.all_codes(), self.roster.labels())?);
+            self.votes = Some(Matcher::new(
+                &self.recipe,
+                self.roster.all_codes(),
+                self.roster.labels(),
+            )?);
         }
         Ok(())
     }
 
     fn refuse_svm(&self, reason: &'static str) -> Result<(), Error> {
-        if self.is_svm() { Err(Error::SvmCannot(reason)) } else { Ok(()) }
+        if self.is_svm() {
+            Err(Error::SvmCannot(reason))
+        } else {
+            Ok(())
+        }
     }
 }
 

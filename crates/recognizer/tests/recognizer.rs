@@ -10,14 +10,27 @@ use recognizer::{
     Advice, Error, Match, Method, Model, Probe, Quiet, Rates, Recipe, Settings, Strictness,
 };
 
-const FACES: Synthetic = Synthetic { people: 12, shots: 5, width: 64, height: 80, seed: 0 };
+const FACES: Synthetic = Synthetic {
+    people: 12,
+    shots: 5,
+    width: 64,
+    height: 80,
+    seed: 0,
+};
 
 fn trained(faces: Synthetic) -> Model {
-    Model::train(&faces.faces(), &Recipe::default_for(Kind::Photographs), Rates::default()).unwrap()
+    Model::train(
+        &faces.faces(),
+        &Recipe::default_for(Kind::Photographs),
+        Rates::default(),
+    )
+    .unwrap()
 }
 
 fn probe(model: &Model, image: GrayImage) -> Probe {
-    model.prepare(Picture::Bytes(image), &Landmarks::default()).unwrap()
+    model
+        .prepare(Picture::Bytes(image), &Landmarks::default())
+        .unwrap()
 }
 
 fn shot(model: &Model, person: usize, shot: usize) -> Probe {
@@ -36,10 +49,28 @@ fn people_come_and_go_without_retraining() {
     let (mut model, folder) = (trained(FACES), tempfile::tempdir().unwrap());
     let path = folder.path().join("model");
     let before = model.identify(&[shot(&model, 3, 8)], 3).unwrap();
-    model.enroll(&[("newcomer", shot(&model, 50, 0)), ("newcomer", shot(&model, 50, 1))]).unwrap();
-    assert_eq!(answer(&model, shot(&model, 50, 8)).as_deref(), Some("newcomer"));
-    assert!(model.verify("newcomer", &shot(&model, 50, 8)).unwrap().accepted);
-    assert!(!model.verify("person04", &shot(&model, 50, 8)).unwrap().accepted);
+    model
+        .enroll(&[
+            ("newcomer", shot(&model, 50, 0)),
+            ("newcomer", shot(&model, 50, 1)),
+        ])
+        .unwrap();
+    assert_eq!(
+        answer(&model, shot(&model, 50, 8)).as_deref(),
+        Some("newcomer")
+    );
+    assert!(
+        model
+            .verify("newcomer", &shot(&model, 50, 8))
+            .unwrap()
+            .accepted
+    );
+    assert!(
+        !model
+            .verify("person04", &shot(&model, 50, 8))
+            .unwrap()
+            .accepted
+    );
     assert!(matches!(
         model.enroll(&[("Newcomer", shot(&model, 50, 2))]),
         Err(Error::Subject { .. })
@@ -57,16 +88,23 @@ fn people_come_and_go_without_retraining() {
     for person in 1..=FACES.people {
         Model::update(&path, |model| model.remove(&format!("person{person:02}"))).unwrap();
     }
-    assert!(matches!(Model::load(&path).unwrap().identify(&[], 1), Err(Error::EmptyGallery)));
+    assert!(matches!(
+        Model::load(&path).unwrap().identify(&[], 1),
+        Err(Error::EmptyGallery)
+    ));
     Model::update(&path, |model| model.enroll(&[("again", shot(model, 1, 0))])).unwrap();
     assert_eq!(Model::load(&path).unwrap().people(), [("again", 1)]);
 }
 
 #[test]
 fn strangers_stay_unknown_as_the_gallery_grows() {
-    let mut model = trained(Synthetic { people: 24, ..FACES });
-    let strangers: Vec<Probe> =
-        (0..400).map(|person| shot(&model, 10_000 + person, person % 5)).collect();
+    let mut model = trained(Synthetic {
+        people: 24,
+        ..FACES
+    });
+    let strangers: Vec<Probe> = (0..400)
+        .map(|person| shot(&model, 10_000 + person, person % 5))
+        .collect();
     let mut next = 100;
     for newcomers in [0, 24, 600] {
         let images: Vec<(String, Probe)> = (next..next + newcomers)
@@ -87,7 +125,10 @@ fn strangers_stay_unknown_as_the_gallery_grows() {
             .iter()
             .filter(|matches| matches[0].accepted)
             .count();
-        assert!(accepted <= 34, "{accepted} of 400 accepted after {newcomers} more people");
+        assert!(
+            accepted <= 34,
+            "{accepted} of 400 accepted after {newcomers} more people"
+        );
     }
 }
 
@@ -97,18 +138,23 @@ fn enrol(
     person: usize,
     shots: std::ops::Range<usize>,
 ) -> Result<Vec<Advice>, Error> {
-    let images: Vec<_> = shots.map(|number| (name, shot(model, person, number))).collect();
+    let images: Vec<_> = shots
+        .map(|number| (name, shot(model, person, number)))
+        .collect();
     model.enroll(&images)
 }
 
 fn dataset_of(images: impl IntoIterator<Item = (usize, GrayImage)>) -> Dataset {
-    let named =
-        images.into_iter().map(|(person, image)| (format!("p{person}"), Picture::Bytes(image)));
+    let named = images
+        .into_iter()
+        .map(|(person, image)| (format!("p{person}"), Picture::Bytes(image)));
     Dataset::from_pictures("faces", Kind::Photographs, named).unwrap()
 }
 
 fn training_images() -> Vec<(usize, GrayImage)> {
-    (0..60).map(|image| (image / 5, FACES.photograph(image / 5, image % 5).0)).collect()
+    (0..60)
+        .map(|image| (image / 5, FACES.photograph(image / 5, image % 5).0))
+        .collect()
 }
 
 fn train_on(images: Vec<(usize, GrayImage)>) -> Result<(Model, Vec<Advice>), Error> {
@@ -123,7 +169,10 @@ fn train_on(images: Vec<(usize, GrayImage)>) -> Result<(Model, Vec<Advice>), Err
 #[test]
 fn one_picture_under_two_names_is_refused() {
     let mut model = trained(FACES);
-    assert!(matches!(enrol(&mut model, "copy", 3, 1..2), Err(Error::SamePicture(_))));
+    assert!(matches!(
+        enrol(&mut model, "copy", 3, 1..2),
+        Err(Error::SamePicture(_))
+    ));
     let twice = [("one", shot(&model, 50, 0)), ("other", shot(&model, 50, 0))];
     assert!(matches!(model.enroll(&twice), Err(Error::SamePicture(_))));
     assert_eq!(model.people().len(), FACES.people);
@@ -148,7 +197,10 @@ fn a_second_name_and_a_wrong_label_are_pointed_out() {
     let advice = enrol(&mut model, "again", 4, 5..8).unwrap();
     assert_eq!(
         advice[0],
-        Advice::MayBeOnePerson { subject: "again".into(), other: "person05".into() }
+        Advice::MayBeOnePerson {
+            subject: "again".into(),
+            other: "person05".into()
+        }
     );
     let advice = enrol(&mut model, "person01", 51, 0..1).unwrap();
     assert!(
@@ -157,19 +209,26 @@ fn a_second_name_and_a_wrong_label_are_pointed_out() {
 
     let mut images = training_images();
     images[0] = (6, FACES.photograph(0, 8).0);
-    let ((clean, _), (spoilt, advice)) =
-        (train_on(training_images()).unwrap(), train_on(images).unwrap());
+    let ((clean, _), (spoilt, advice)) = (
+        train_on(training_images()).unwrap(),
+        train_on(images).unwrap(),
+    );
     assert!(advice.iter().any(
         |advice| matches!(advice, Advice::UnlikeItsPerson { subject, .. } if subject == "p6")
     ));
     let [clean, spoilt] = [clean, spoilt].map(|model| model.thresholds().unwrap().identify);
-    assert!((spoilt / clean - 1.0).abs() < 0.15, "{clean} became {spoilt}");
+    assert!(
+        (spoilt / clean - 1.0).abs() < 0.15,
+        "{clean} became {spoilt}"
+    );
 }
 
 #[test]
 fn a_model_that_starts_small_gains_thresholds() {
-    let (folder, mut model) =
-        (tempfile::tempdir().unwrap(), trained(Synthetic { people: 3, ..FACES }));
+    let (folder, mut model) = (
+        tempfile::tempdir().unwrap(),
+        trained(Synthetic { people: 3, ..FACES }),
+    );
     let path = folder.path().join("model");
     assert!(model.thresholds().is_none());
     model.save(&path, false).unwrap();
@@ -208,9 +267,17 @@ fn the_rate_beside_a_distance_is_the_rate_that_would_accept_it() {
     let model = trained(FACES);
     for person in 40..60 {
         let ask = |strictness| {
-            model.identify_with(&[shot(&model, person, 0)], 1, strictness).unwrap()[0][0].clone()
+            model
+                .identify_with(&[shot(&model, person, 0)], 1, strictness)
+                .unwrap()[0][0]
+                .clone()
         };
-        let Match { distance, stranger_rate: Some(rate), .. } = ask(Strictness::AsTrained) else {
+        let Match {
+            distance,
+            stranger_rate: Some(rate),
+            ..
+        } = ask(Strictness::AsTrained)
+        else {
             panic!("no rate")
         };
         assert!(
@@ -218,7 +285,11 @@ fn the_rate_beside_a_distance_is_the_rate_that_would_accept_it() {
                 && !ask(Strictness::Threshold(distance)).accepted
         );
         assert!(!ask(Strictness::FalseAccepts((0.6 * rate).min(0.5))).accepted);
-        assert_eq!(ask(Strictness::FalseAccepts(0.5)).accepted, rate <= 0.5, "{rate}");
+        assert_eq!(
+            ask(Strictness::FalseAccepts(0.5)).accepted,
+            rate <= 0.5,
+            "{rate}"
+        );
     }
 }
 
@@ -236,14 +307,23 @@ fn what_is_no_face_is_never_accepted() {
     ];
     images.extend((2..12).map(|side| draw(&mut |x, y| 200 * ((x / side + y / side) % 2))));
     images.extend((1..20).map(|spread| draw(&mut |_, _| 30 + random.random_range(0..10 * spread))));
-    let by_axis =
-        Settings::from([("center".into(), "axis".into()), ("method".into(), "pca".into())]);
+    let by_axis = Settings::from([
+        ("center".into(), "axis".into()),
+        ("method".into(), "pca".into()),
+    ]);
     for recipe in [
         Recipe::default_for(Kind::Photographs),
         Recipe::from_settings(&by_axis, Kind::Photographs).unwrap(),
     ] {
-        let mut model =
-            Model::train(&FACES.faces(), &recipe, Rates { identify: 0.5, verify: 0.5 }).unwrap();
+        let mut model = Model::train(
+            &FACES.faces(),
+            &recipe,
+            Rates {
+                identify: 0.5,
+                verify: 0.5,
+            },
+        )
+        .unwrap();
         assert!((0..8).all(|own| shot(&model, 70, own).is_face()));
         for probe in images.iter().map(|image| probe(&model, image.clone())) {
             assert!(!probe.is_face() && !model.verify("person01", &probe).unwrap().accepted);
@@ -260,28 +340,46 @@ fn what_is_no_face_is_never_accepted() {
 fn too_little_data_accepts_nobody_and_says_what_is_needed() {
     let model = trained(Synthetic { people: 3, ..FACES });
     let found = &model.identify(&[shot(&model, 1, 0)], 1).unwrap()[0][0];
-    assert_eq!((found.subject.as_str(), found.accepted), ("person02", false));
+    assert_eq!(
+        (found.subject.as_str(), found.accepted),
+        ("person02", false)
+    );
     assert!(model.remarks()[0].contains("at least 5 people and 25 images"));
-    assert!(matches!(model.verify("person02", &shot(&model, 1, 0)), Err(Error::NoThresholds(_))));
+    assert!(matches!(
+        model.verify("person02", &shot(&model, 1, 0)),
+        Err(Error::NoThresholds(_))
+    ));
 }
 
 #[test]
 fn an_svm_refuses_to_change_its_gallery() {
-    let mut model =
-        Model::train(&FACES.faces(), &Recipe::plain(Method::Svm), Rates::default()).unwrap();
+    let mut model = Model::train(
+        &FACES.faces(),
+        &Recipe::plain(Method::Svm),
+        Rates::default(),
+    )
+    .unwrap();
     let probe = shot(&model, 0, 0);
     let errors = [
         model.enroll(&[("new", probe.clone())]).err(),
         model.remove("person01").err(),
         model.verify("person01", &probe).err(),
     ];
-    assert!(errors.iter().all(|error| matches!(error, Some(Error::SvmCannot(_)))));
+    assert!(
+        errors
+            .iter()
+            .all(|error| matches!(error, Some(Error::SvmCannot(_))))
+    );
     assert_eq!(model.people().len(), FACES.people);
 }
 
 #[test]
 fn a_few_very_large_images_take_no_pixels_squared() {
-    let large = Synthetic { width: 1100, height: 1400, ..FACES };
+    let large = Synthetic {
+        width: 1100,
+        height: 1400,
+        ..FACES
+    };
     let picture = |shot: usize| Picture::Bytes(large.photograph(shot % 2, shot).0);
     let dataset = Dataset::from_pictures(
         "large",
@@ -291,9 +389,13 @@ fn a_few_very_large_images_take_no_pixels_squared() {
     .unwrap();
     let model = Model::train(&dataset, &Recipe::plain(Method::Lda), Rates::default()).unwrap();
     assert_eq!(
-        model.identify(&[model.prepare(picture(3), &Landmarks::default()).unwrap()], 1).unwrap()[0]
-            [0]
-        .subject,
+        model
+            .identify(
+                &[model.prepare(picture(3), &Landmarks::default()).unwrap()],
+                1
+            )
+            .unwrap()[0][0]
+            .subject,
         "1"
     );
 }
@@ -301,12 +403,23 @@ fn a_few_very_large_images_take_no_pixels_squared() {
 #[test]
 fn every_truncation_and_every_flipped_byte_is_a_plain_error() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, tiny) =
-        (folder.path().join("model"), Synthetic { people: 5, width: 8, height: 10, ..FACES });
-    Model::train(&tiny.faces(), &Recipe::plain(Method::MpcaLda), Rates::default())
-        .unwrap()
-        .save(&path, false)
-        .unwrap();
+    let (path, tiny) = (
+        folder.path().join("model"),
+        Synthetic {
+            people: 5,
+            width: 8,
+            height: 10,
+            ..FACES
+        },
+    );
+    Model::train(
+        &tiny.faces(),
+        &Recipe::plain(Method::MpcaLda),
+        Rates::default(),
+    )
+    .unwrap()
+    .save(&path, false)
+    .unwrap();
     let whole = fs::read(&path).unwrap();
     let assert_refused = |bytes: &[u8]| {
         fs::write(&path, bytes).unwrap();
@@ -321,8 +434,16 @@ fn every_truncation_and_every_flipped_byte_is_a_plain_error() {
         assert_refused(&flipped);
         assert_refused(&whole[..at]);
     }
-    let version = whole.windows(10).position(|text| text == br#"format\":2"#).unwrap() + 9;
-    fs::write(&path, [&whole[..version], b"3", &whole[version + 1..]].concat()).unwrap();
+    let version = whole
+        .windows(10)
+        .position(|text| text == br#"format\":2"#)
+        .unwrap()
+        + 9;
+    fs::write(
+        &path,
+        [&whole[..version], b"3", &whole[version + 1..]].concat(),
+    )
+    .unwrap();
     assert!(
         Model::load(&path)
             .unwrap_err()

@@ -18,9 +18,18 @@ fn styled<'a, 'b>(
     recipes: &[&'b Pooled<'a>],
     left_out: &str,
 ) -> (Vec<(&'b Pooled<'a>, Style)>, &'static str) {
-    let settings: Vec<_> = recipes.iter().map(|pooled| pooled.settings().clone()).collect();
-    let keys: Vec<&str> = varying(&settings).into_iter().filter(|key| *key != left_out).collect();
-    let by_dash = ["face", "metric"].into_iter().find(|key| keys.contains(key)).unwrap_or_default();
+    let settings: Vec<_> = recipes
+        .iter()
+        .map(|pooled| pooled.settings().clone())
+        .collect();
+    let keys: Vec<&str> = varying(&settings)
+        .into_iter()
+        .filter(|key| *key != left_out)
+        .collect();
+    let by_dash = ["face", "metric"]
+        .into_iter()
+        .find(|key| keys.contains(key))
+        .unwrap_or_default();
     let by_colour: Vec<&str> = keys.iter().copied().filter(|key| *key != by_dash).collect();
     let (mut colours, mut dashes) = (Vec::new(), Vec::new());
     let style = |pooled: &&'b Pooled<'a>| {
@@ -45,7 +54,11 @@ fn styled<'a, 'b>(
         .iter_mut()
         .enumerate()
         .for_each(|(place, (_, style))| (style.1, style.2) = (place, place % DASHES.len()));
-    let remark = if lines.len() < all { " (best recipes)" } else { "" };
+    let remark = if lines.len() < all {
+        " (best recipes)"
+    } else {
+        ""
+    };
     (lines, remark)
 }
 
@@ -54,9 +67,18 @@ fn series(
     points: impl Fn(&Pooled<'_>) -> Option<Vec<(f64, f64)>>,
 ) -> Vec<Series> {
     let one = |(pooled, (name, colour, dash)): &(&Pooled<'_>, Style)| {
-        Some(Series { name: name.clone(), colour: *colour, dash: *dash, points: points(pooled)? })
+        Some(Series {
+            name: name.clone(),
+            colour: *colour,
+            dash: *dash,
+            points: points(pooled)?,
+        })
     };
-    lines.iter().filter_map(one).filter(|series| !series.points.is_empty()).collect()
+    lines
+        .iter()
+        .filter_map(one)
+        .filter(|series| !series.points.is_empty())
+        .collect()
 }
 
 fn cmc(run: &Run, place: &str, recipes: &[&Pooled<'_>], by_image: bool) -> Option<Plot> {
@@ -67,22 +89,43 @@ fn cmc(run: &Run, place: &str, recipes: &[&Pooled<'_>], by_image: bool) -> Optio
         .filter(|pooled| !by_image || pooled.setting("method") != "svm")
         .collect();
     let (lines, remark) = styled(&recipes, "");
-    let length = if by_image { MOST_RANKS } else { MOST_RANKS.min(run.data.people.len()).max(2) };
+    let length = if by_image {
+        MOST_RANKS
+    } else {
+        MOST_RANKS.min(run.data.people.len()).max(2)
+    };
     let series = series(&lines, |pooled| {
         Some(
             (1..)
                 .map(f64::from)
-                .zip(pooled.cmc(by_image, length).into_iter().map(|rate| 100.0 * rate))
+                .zip(
+                    pooled
+                        .cmc(by_image, length)
+                        .into_iter()
+                        .map(|rate| 100.0 * rate),
+                )
                 .collect(),
         )
     });
-    let (name, unit) = if by_image { ("cmc-images", "gallery images") } else { ("cmc", "people") };
+    let (name, unit) = if by_image {
+        ("cmc-images", "gallery images")
+    } else {
+        ("cmc", "people")
+    };
     let (x, y) = (
         Axis::whole(format!("Rank among {unit}"), 1, length),
         Axis::percent("Probes recognised (%)", &series),
     );
-    (!series.is_empty())
-        .then(|| Plot::lines(name, format!("Cumulative match{remark}"), place, x, y, series))
+    (!series.is_empty()).then(|| {
+        Plot::lines(
+            name,
+            format!("Cumulative match{remark}"),
+            place,
+            x,
+            y,
+            series,
+        )
+    })
 }
 
 /// Each line's false- and true-accept rates, placed by `at`.
@@ -93,7 +136,11 @@ fn tradeoffs(
 ) -> Vec<Series> {
     series(lines, |pooled| {
         let rates = pooled.curve(pick)?.true_accepts.into_iter().enumerate();
-        Some(rates.filter_map(|(step, rate)| at(Curve::false_accepts(step), rate.into())).collect())
+        Some(
+            rates
+                .filter_map(|(step, rate)| at(Curve::false_accepts(step), rate.into()))
+                .collect(),
+        )
     })
 }
 
@@ -115,7 +162,10 @@ fn roc(
         .floor()
         .min(-1.0) as i32;
     let ticks = (lowest..=0).map(|power| {
-        (f64::from(power), format!("{:.*}", (-power - 2).max(0) as usize, 10f64.powi(power + 2)))
+        (
+            f64::from(power),
+            format!("{:.*}", (-power - 2).max(0) as usize, 10f64.powi(power + 2)),
+        )
     });
     Some(Plot::lines(
         name,
@@ -128,16 +178,21 @@ fn roc(
 }
 
 fn det(title: String, place: &str, lines: &[(&Pooled<'_>, Style)]) -> Option<Plot> {
-    let shown =
-        |rate: f64| (DET_TICKS[0] / 100.0..=0.5).contains(&rate).then(|| eval::probit(rate));
+    let shown = |rate: f64| {
+        (DET_TICKS[0] / 100.0..=0.5)
+            .contains(&rate)
+            .then(|| eval::probit(rate))
+    };
     let series = tradeoffs(
         lines,
         |cell| &cell.verification,
         |false_accepts, true_accepts| shown(false_accepts).zip(shown(1.0 - true_accepts)),
     );
     let axis = |label: &str, least: f64| {
-        let ticks: Vec<_> =
-            DET_TICKS.iter().map(|tick| (eval::probit(tick / 100.0), tick.to_string())).collect();
+        let ticks: Vec<_> = DET_TICKS
+            .iter()
+            .map(|tick| (eval::probit(tick / 100.0), tick.to_string()))
+            .collect();
         Axis::with_ticks(
             label,
             ticks[ticks
@@ -165,7 +220,9 @@ fn det(title: String, place: &str, lines: &[(&Pooled<'_>, Style)]) -> Option<Plo
 
 fn by_dimension(place: &str, recipes: &[&Pooled<'_>]) -> Option<Plot> {
     let same_line = |a: &Pooled<'_>, b: &Pooled<'_>| {
-        a.settings().iter().all(|(key, value)| key == "dims" || b.setting(key) == value)
+        a.settings()
+            .iter()
+            .all(|(key, value)| key == "dims" || b.setting(key) == value)
     };
     let line = |own: &Pooled<'_>| {
         let same = recipes.iter().filter(|other| same_line(own, other));
@@ -183,13 +240,25 @@ fn by_dimension(place: &str, recipes: &[&Pooled<'_>]) -> Option<Plot> {
     }
     let (lines, remark) = styled(&firsts, "dims");
     let series = series(&lines, line);
-    let most =
-        series.iter().flat_map(|series| &series.points).map(|point| point.0).reduce(f64::max)?;
-    let (x, y) =
-        (Axis::whole("Components kept", 0, most as usize), Axis::percent("Rank-1 (%)", &series));
+    let most = series
+        .iter()
+        .flat_map(|series| &series.points)
+        .map(|point| point.0)
+        .reduce(f64::max)?;
+    let (x, y) = (
+        Axis::whole("Components kept", 0, most as usize),
+        Axis::percent("Rank-1 (%)", &series),
+    );
     Some(
-        Plot::lines("dimensions", format!("Accuracy by dimension{remark}"), place, x, y, series)
-            .with_markers(),
+        Plot::lines(
+            "dimensions",
+            format!("Accuracy by dimension{remark}"),
+            place,
+            x,
+            y,
+            series,
+        )
+        .with_markers(),
     )
 }
 
@@ -198,10 +267,17 @@ pub(super) fn of_probe_set(
     (name, recipes): &ProbeSetResults<'_>,
     named: bool,
 ) -> Vec<Plot> {
-    let place = &if named { format!("{}, {name}", run.place()) } else { run.place() };
+    let place = &if named {
+        format!("{}, {name}", run.place())
+    } else {
+        run.place()
+    };
     let recipes: Vec<&Pooled<'_>> = recipes.iter().collect();
     let (lines, remark) = styled(&recipes, "");
-    let (verification, open) = (format!("ROC{remark}"), format!("Open-set identification{remark}"));
+    let (verification, open) = (
+        format!("ROC{remark}"),
+        format!("Open-set identification{remark}"),
+    );
     let plots = [
         cmc(run, place, &recipes, false),
         cmc(run, place, &recipes, true),
@@ -226,17 +302,23 @@ pub(super) fn of_probe_set(
 }
 
 pub(super) fn of_paper_1(run: &Run, recipes: &[Pooled<'_>]) -> Vec<Plot> {
-    let bars = [("full", "full face"), ("ahf", "average-half-face")].into_iter().enumerate().map(
-        |(colour, (face, name))| {
+    let bars = [("full", "full face"), ("ahf", "average-half-face")]
+        .into_iter()
+        .enumerate()
+        .map(|(colour, (face, name))| {
             let rates = (0..).zip(PAPER_1_METHODS).filter_map(|(at, method)| {
                 Some((
                     f64::from(at),
                     100.0 * find(recipes, &[("method", method), ("face", face)])?.rate(),
                 ))
             });
-            Series { name: name.into(), colour, dash: 0, points: rates.collect() }
-        },
-    );
+            Series {
+                name: name.into(),
+                colour,
+                dash: 0,
+                points: rates.collect(),
+            }
+        });
     let bars = Plot::bars(
         "bars",
         "Full face against half-face",
@@ -245,7 +327,12 @@ pub(super) fn of_paper_1(run: &Run, recipes: &[Pooled<'_>]) -> Vec<Plot> {
         bars.collect(),
     );
     std::iter::once(bars)
-        .chain(cmc(run, &run.place(), &recipes.iter().collect::<Vec<_>>(), true))
+        .chain(cmc(
+            run,
+            &run.place(),
+            &recipes.iter().collect::<Vec<_>>(),
+            true,
+        ))
         .collect()
 }
 

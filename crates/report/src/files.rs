@@ -22,15 +22,29 @@ pub fn write(results: &Results, mut output: Output) -> Result<(), Error> {
     let report = Report::of(results, true);
     let mut taken = HashSet::new();
     let mut add_table = |output: &mut Output, stem: &str, sheet: &Sheet| {
-        let topic = sheet.title.split(':').next().unwrap_or_default().to_lowercase();
-        let name = unique_name(&mut taken, format!("tables/{stem}{}", for_file_name(&topic)));
-        let forms =
-            [("csv", sheet.to_csv()), ("md", sheet.to_markdown()), ("tex", sheet.to_latex())];
+        let topic = sheet
+            .title
+            .split(':')
+            .next()
+            .unwrap_or_default()
+            .to_lowercase();
+        let name = unique_name(
+            &mut taken,
+            format!("tables/{stem}{}", for_file_name(&topic)),
+        );
+        let forms = [
+            ("csv", sheet.to_csv()),
+            ("md", sheet.to_markdown()),
+            ("tex", sheet.to_latex()),
+        ];
         forms
             .iter()
             .try_for_each(|(ending, text)| output.add(&format!("{name}.{ending}"), text.as_bytes()))
     };
-    report.overview.iter().try_for_each(|sheet| add_table(&mut output, "", sheet))?;
+    report
+        .overview
+        .iter()
+        .try_for_each(|sheet| add_table(&mut output, "", sheet))?;
 
     // With a single section, its files need no more than their topic for a name.
     let mut stems = HashSet::new();
@@ -79,7 +93,10 @@ pub fn write(results: &Results, mut output: Output) -> Result<(), Error> {
     }
     output.add("report.html", page(results, &report, pages)?.as_bytes())?;
     output.add("results.csv", results.cells().to_csv().as_bytes())?;
-    output.add("results.json", &serde_json::to_vec(results).map_err(Error::drawing)?)?;
+    output.add(
+        "results.json",
+        &serde_json::to_vec(results).map_err(Error::drawing)?,
+    )?;
     Ok(output.finish(|name| !is_redrawn && is_report_file(name))?)
 }
 
@@ -94,22 +111,28 @@ fn table_context(sheet: &Sheet, open: bool) -> Value {
 
 fn section_context(section: &Section<'_>, svgs: Vec<String>) -> Value {
     let plots = section.plots.iter().zip(svgs).map(|(plot, svg)| json!({"title": visible(&format!("{}: {}", plot.title, plot.place)), "svg": svg}));
-    let groups = section.strips.chunk_by(|a, b| a.group == b.group).map(|strips| {
-        let pictures = |strip: &experiment::Strip| {
-            strip
-                .pictures
+    let groups = section
+        .strips
+        .chunk_by(|a, b| a.group == b.group)
+        .map(|strips| {
+            let pictures = |strip: &experiment::Strip| {
+                strip
+                    .pictures
+                    .iter()
+                    .map(|(caption, png)| json!({"caption": visible(caption), "png": png}))
+                    .collect::<Value>()
+            };
+            let rows: Value = strips
                 .iter()
-                .map(|(caption, png)| json!({"caption": visible(caption), "png": png}))
-                .collect::<Value>()
-        };
-        let rows: Value = strips
-            .iter()
-            .map(|strip| json!({"title": visible(&strip.title), "pictures": pictures(strip)}))
-            .collect();
-        json!({"title": visible(&strips[0].group), "strips": rows})
-    });
-    let folded =
-        section.details.iter().chain([&section.recipes]).map(|sheet| table_context(sheet, false));
+                .map(|strip| json!({"title": visible(&strip.title), "pictures": pictures(strip)}))
+                .collect();
+            json!({"title": visible(&strips[0].group), "strips": rows})
+        });
+    let folded = section
+        .details
+        .iter()
+        .chain([&section.recipes])
+        .map(|sheet| table_context(sheet, false));
     json!({
         "title": visible(&section.title),
         "notes": all_visible(&section.notes),

@@ -61,7 +61,9 @@ impl<'a> Report<'a> {
             let sets = run.pooled();
             let mut section = runs::section(run, &sets, details);
             if results.reproduction {
-                report.findings.extend(papers::adapt(&mut section, run, &sets, details));
+                report
+                    .findings
+                    .extend(papers::adapt(&mut section, run, &sets, details));
             } else {
                 report.findings.extend(runs::findings(run, &sets));
             }
@@ -82,8 +84,17 @@ impl<'a> Report<'a> {
         }
         let mut not_run = Sheet::new("Not run", ["experiment", "data", "status", "what to do"]);
         for skipped in &results.not_run {
-            let status = if skipped.failed { "not run: faulty" } else { "not run: absent" };
-            not_run.push([&skipped.experiment, &skipped.dataset, status, &skipped.reason]);
+            let status = if skipped.failed {
+                "not run: faulty"
+            } else {
+                "not run: absent"
+            };
+            not_run.push([
+                &skipped.experiment,
+                &skipped.dataset,
+                status,
+                &skipped.reason,
+            ]);
         }
         report.overview.push(not_run.noted("Each database has its own folder in the data folder, which --data or HALFFACE_DATA names."));
         report.overview.retain(|sheet| !sheet.rows.is_empty());

@@ -28,7 +28,10 @@ pub(super) fn adapt(
     if details {
         section.plots = match is_first {
             true => charts::of_paper_1(run, recipes),
-            false => sets.iter().filter_map(|set| charts::of_paper_2(run, set)).collect(),
+            false => sets
+                .iter()
+                .filter_map(|set| charts::of_paper_2(run, set))
+                .collect(),
         };
     }
     if is_first {
@@ -37,7 +40,10 @@ pub(super) fn adapt(
             .filter_map(|method| half_against_full(recipes, method))
             .collect();
         let count = |wanted: fn(f64) -> bool| {
-            gains.iter().filter(|comparison| wanted(comparison.gain)).count()
+            gains
+                .iter()
+                .filter(|comparison| wanted(comparison.gain))
+                .count()
         };
         let significant = Verdict::of_each(&gains)
             .iter()
@@ -53,14 +59,23 @@ pub(super) fn adapt(
     }
     let winner = |(name, recipes): &ProbeSetResults<'_>| {
         let top = best(
-            recipes.iter().filter(|pooled| PAPER_2_METHODS.contains(&pooled.setting("method"))),
+            recipes
+                .iter()
+                .filter(|pooled| PAPER_2_METHODS.contains(&pooled.setting("method"))),
         )?;
-        Some(format!("{} on {name} ({}%)", top.label, percent(top.rate())))
+        Some(format!(
+            "{} on {name} ({}%)",
+            top.label,
+            percent(top.rate())
+        ))
     };
     Some(format!(
         "Paper 2 on {}: the highest rank-1 is {}.",
         run.place(),
-        sets.iter().filter_map(winner).collect::<Vec<_>>().join(", ")
+        sets.iter()
+            .filter_map(winner)
+            .collect::<Vec<_>>()
+            .join(", ")
     ))
 }
 
@@ -83,7 +98,10 @@ fn table_1(run: &Run, recipes: &[Pooled<'_>]) -> Sheet {
         "published full",
         "published half",
     ];
-    let mut sheet = Sheet::new(format!("Paper 1, rank-1 in percent: {}", run.place()), header);
+    let mut sheet = Sheet::new(
+        format!("Paper 1, rank-1 in percent: {}", run.place()),
+        header,
+    );
     let rows = PAPER_1_METHODS
         .iter()
         .filter_map(|method| Some((*method, half_against_full(recipes, method)?)));
@@ -110,48 +128,79 @@ fn table_1(run: &Run, recipes: &[Pooled<'_>]) -> Sheet {
         ]);
     }
     let probes = recipes.first().map_or(0, |pooled| pooled.accuracy().total);
-    sheet
-        .trimmed()
-        .noted(format!("{probes} probes.{}", caveat(run, published_1(run, "pca").is_some())))
+    sheet.trimmed().noted(format!(
+        "{probes} probes.{}",
+        caveat(run, published_1(run, "pca").is_some())
+    ))
 }
 
 fn by_metric(recipes: &[Pooled<'_>], method: &str) -> [String; 3] {
     PAPER_2_METRICS.map(|metric| {
-        cell(recipes, (method, metric)).map(|pooled| percent(pooled.rate())).unwrap_or_default()
+        cell(recipes, (method, metric))
+            .map(|pooled| percent(pooled.rate()))
+            .unwrap_or_default()
     })
 }
 
 fn table_2(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
-    let header =
-        ["probes", "method", "l1", "l2", "cos", "published l1", "published l2", "published cos"];
-    let mut sheet = Sheet::new(format!("Paper 2, rank-1 in percent: {}", run.place()), header);
-    for ((name, recipes), method) in
-        sets.iter().flat_map(|set| PAPER_2_METHODS.map(|method| (set, method)))
+    let header = [
+        "probes",
+        "method",
+        "l1",
+        "l2",
+        "cos",
+        "published l1",
+        "published l2",
+        "published cos",
+    ];
+    let mut sheet = Sheet::new(
+        format!("Paper 2, rank-1 in percent: {}", run.place()),
+        header,
+    );
+    for ((name, recipes), method) in sets
+        .iter()
+        .flat_map(|set| PAPER_2_METHODS.map(|method| (set, method)))
     {
         let published = published_2(run, name, method)
             .map(|rates| rates.map(|rate| format!("{rate:.2}")))
             .unwrap_or_default();
-        let probes =
-            format!("{name} ({})", recipes.first().map_or(0, |pooled| pooled.accuracy().total));
+        let probes = format!(
+            "{name} ({})",
+            recipes.first().map_or(0, |pooled| pooled.accuracy().total)
+        );
         sheet.push(
-            [probes, method.into()].into_iter().chain(by_metric(recipes, method)).chain(published),
+            [probes, method.into()]
+                .into_iter()
+                .chain(by_metric(recipes, method))
+                .chain(published),
         );
     }
-    sheet.trimmed().noted(caveat(run, published_2(run, "fb", "pca").is_some()).trim_start())
+    sheet
+        .trimmed()
+        .noted(caveat(run, published_2(run, "fb", "pca").is_some()).trim_start())
 }
 
 fn pca_steps(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
-    let header = ["probes", "pair", "PCA l1", "ICA l1", "PCA l2", "ICA l2", "PCA cos", "ICA cos"];
-    let mut sheet =
-        Sheet::new(format!("Paper 2, ICA beside its PCA step: {}", run.place()), header);
-    for ((name, recipes), (ica, pca)) in
-        sets.iter().flat_map(|set| PCA_STEPS.map(|pair| (set, pair)))
+    let header = [
+        "probes", "pair", "PCA l1", "ICA l1", "PCA l2", "ICA l2", "PCA cos", "ICA cos",
+    ];
+    let mut sheet = Sheet::new(
+        format!("Paper 2, ICA beside its PCA step: {}", run.place()),
+        header,
+    );
+    for ((name, recipes), (ica, pca)) in sets
+        .iter()
+        .flat_map(|set| PCA_STEPS.map(|pair| (set, pair)))
     {
         let rates = by_metric(recipes, pca)
             .into_iter()
             .zip(by_metric(recipes, ica))
             .flat_map(<[_; 2]>::from);
-        sheet.push([(*name).into(), format!("{pca}, {ica}")].into_iter().chain(rates));
+        sheet.push(
+            [(*name).into(), format!("{pca}, {ica}")]
+                .into_iter()
+                .chain(rates),
+        );
     }
     sheet.noted("FastICA only rotates, so L2 and cosine cannot tell it from its PCA step.")
 }

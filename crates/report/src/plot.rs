@@ -42,7 +42,11 @@ impl Axis {
     pub(super) fn with_ticks(label: impl Into<String>, ticks: Vec<(f64, String)>) -> Self {
         let range =
             ticks.first().map_or(0.0, |tick| tick.0)..ticks.last().map_or(1.0, |tick| tick.0);
-        Self { label: label.into(), range, ticks }
+        Self {
+            label: label.into(),
+            range,
+            ticks,
+        }
     }
 
     pub(super) fn linear(label: impl Into<String>, least: f64, most: f64) -> Self {
@@ -51,13 +55,18 @@ impl Axis {
             .into_iter()
             .map(|tick| (tick, ((tick * 1e6).round() / 1e6).to_string()))
             .collect();
-        Self { label: label.into(), range: least..most, ticks }
+        Self {
+            label: label.into(),
+            range: least..most,
+            ticks,
+        }
     }
 
     /// An axis of counts, whose first value always has a tick.
     pub(super) fn whole(label: impl Into<String>, least: usize, most: usize) -> Self {
         let mut axis = Self::linear(label, least as f64, most.max(least + 1) as f64);
-        axis.ticks.retain(|tick| !tick.1.contains('.') && tick.0 > least as f64);
+        axis.ticks
+            .retain(|tick| !tick.1.contains('.') && tick.0 > least as f64);
         axis.ticks.insert(0, (least as f64, least.to_string()));
         axis
     }
@@ -154,11 +163,22 @@ impl Plot {
         y: Axis,
         series: Vec<Series>,
     ) -> Self {
-        Self { name, title: title.into(), place: place.into(), x, y, series, marks: Marks::Lines }
+        Self {
+            name,
+            title: title.into(),
+            place: place.into(),
+            x,
+            y,
+            series,
+            marks: Marks::Lines,
+        }
     }
 
     pub(super) fn with_markers(self) -> Self {
-        Self { marks: Marks::LinesAndPoints, ..self }
+        Self {
+            marks: Marks::LinesAndPoints,
+            ..self
+        }
     }
 
     /// Rank-1 bars. A point's x is the index of its method.
@@ -169,12 +189,25 @@ impl Plot {
         methods: &[&str],
         series: Vec<Series>,
     ) -> Self {
-        let ticks =
-            (0..).zip(methods).map(|(at, method)| (f64::from(at), (*method).into())).collect();
-        let x = Axis { label: "Method".into(), range: -0.5..methods.len() as f64 - 0.5, ticks };
+        let ticks = (0..)
+            .zip(methods)
+            .map(|(at, method)| (f64::from(at), (*method).into()))
+            .collect();
+        let x = Axis {
+            label: "Method".into(),
+            range: -0.5..methods.len() as f64 - 0.5,
+            ticks,
+        };
         Self {
             marks: Marks::Bars,
-            ..Self::lines(name, title, place, x, Axis::linear("Rank-1 (%)", 0.0, 100.0), series)
+            ..Self::lines(
+                name,
+                title,
+                place,
+                x,
+                Axis::linear("Rank-1 (%)", 0.0, 100.0),
+                series,
+            )
         }
     }
 
@@ -186,8 +219,12 @@ impl Plot {
 
     fn draw(&self, svg: &mut String) -> Result<(), DrawingAreaErrorKind<std::io::Error>> {
         // The legend goes below the chart, where it hides no data.
-        let longest =
-            self.series.iter().map(|series| series.name.chars().count()).max().unwrap_or(0) as u32;
+        let longest = self
+            .series
+            .iter()
+            .map(|series| series.name.chars().count())
+            .max()
+            .unwrap_or(0) as u32;
         let columns = ((WIDTH - 24) / (52 + 8 * longest)).clamp(1, 3);
         let height = CHART_HEIGHT + 8 + LEGEND_ROW * (self.series.len() as u32).div_ceil(columns);
         let root = SVGBackend::with_string(svg, (WIDTH, height)).into_drawing_area();
@@ -195,7 +232,11 @@ impl Plot {
         let text =
             |size: u32, across| TextStyle::from((FONT, size)).pos(Pos::new(across, VPos::Center));
         root.draw_text(&self.title, &text(21, HPos::Center), (WIDTH as i32 / 2, 14))?;
-        root.draw_text(&fitted(&self.place, 60), &text(17, HPos::Center), (WIDTH as i32 / 2, 35))?;
+        root.draw_text(
+            &fitted(&self.place, 60),
+            &text(17, HPos::Center),
+            (WIDTH as i32 / 2, 35),
+        )?;
 
         let (area, _) = root.split_vertically(CHART_HEIGHT);
         let mut builder = ChartBuilder::on(&area);
@@ -227,20 +268,32 @@ impl Plot {
                 chart.draw_series(points.map(|(at, rate)| {
                     Rectangle::new([(left(at), 0.0), (left(at) + width, rate)], colour.filled())
                 }))?;
-                root.draw(&Rectangle::new([(x + 14, y - 6), (x + 34, y + 6)], colour.filled()))?;
+                root.draw(&Rectangle::new(
+                    [(x + 14, y - 6), (x + 34, y + 6)],
+                    colour.filled(),
+                ))?;
             } else if let Some((dash, gap)) = DASHES[series.dash % DASHES.len()] {
                 chart.draw_series(DashedLineSeries::new(points, dash, gap, stroke))?;
-                root.draw(&plotters::element::DashedPathElement::new(sample, dash, gap, stroke))?;
+                root.draw(&plotters::element::DashedPathElement::new(
+                    sample, dash, gap, stroke,
+                ))?;
             } else {
                 chart.draw_series(LineSeries::new(points, stroke))?;
                 root.draw(&PathElement::new(sample, stroke))?;
             }
             if self.marks == Marks::LinesAndPoints || series.points.len() == 1 {
                 chart.draw_series(
-                    series.points.iter().map(|&point| Circle::new(point, 3, colour.filled())),
+                    series
+                        .points
+                        .iter()
+                        .map(|&point| Circle::new(point, 3, colour.filled())),
                 )?;
             }
-            root.draw_text(&fitted(&series.name, 54), &text(17, HPos::Left), (x + 40, y))?;
+            root.draw_text(
+                &fitted(&series.name, 54),
+                &text(17, HPos::Left),
+                (x + 40, y),
+            )?;
         }
         root.present()
     }
@@ -256,16 +309,28 @@ pub(super) fn png(svg: &str) -> Result<Vec<u8>, Error> {
             fonts
         })
     });
-    let resolvers = usvg::Resolvers { font: &*FONTS, ..Default::default() };
+    let resolvers = usvg::Resolvers {
+        font: &*FONTS,
+        ..Default::default()
+    };
     let tree =
         usvg::Tree::from_str(svg, &usvg::Options::default(), &resolvers).map_err(Error::drawing)?;
-    let (width, height) = (2 * tree.size().width() as u32, 2 * tree.size().height() as u32);
+    let (width, height) = (
+        2 * tree.size().width() as u32,
+        2 * tree.size().height() as u32,
+    );
     let mut pixels = tiny_skia::Pixmap::new(width, height)
         .ok_or_else(|| Error::drawing("the figure has no area"))?;
-    resvg::render(&tree, tiny_skia::Transform::from_scale(2.0, 2.0), &mut pixels.as_mut());
+    resvg::render(
+        &tree,
+        tiny_skia::Transform::from_scale(2.0, 2.0),
+        &mut pixels.as_mut(),
+    );
     let image = image::RgbaImage::from_raw(width, height, pixels.take())
         .ok_or_else(|| Error::drawing("the figure has too few pixels"))?;
     let mut png = Cursor::new(Vec::new());
-    image.write_to(&mut png, image::ImageFormat::Png).map_err(Error::drawing)?;
+    image
+        .write_to(&mut png, image::ImageFormat::Png)
+        .map_err(Error::drawing)?;
     Ok(png.into_inner())
 }

@@ -31,12 +31,19 @@ pub(super) fn frame(run: &Run) -> Section<'_> {
     );
     let varying = experiment::summary::varying(&run.recipes);
     for settings in &run.recipes {
-        let values = keys.clone().map(|key| settings.get(key).cloned().unwrap_or_default());
+        let values = keys
+            .clone()
+            .map(|key| settings.get(key).cloned().unwrap_or_default());
         recipes
             .push(std::iter::once(experiment::summary::label_by(settings, &varying)).chain(values));
     }
     let (images, people) = (run.data.samples.len(), run.data.people.len());
-    let repeats = run.cells.iter().map(|cell| cell.repeat).collect::<BTreeSet<_>>().len();
+    let repeats = run
+        .cells
+        .iter()
+        .map(|cell| cell.repeat)
+        .collect::<BTreeSet<_>>()
+        .len();
     let note = format!(
         "{images} images of {people} people; data fingerprint {}; seed {}; repeats {repeats}.",
         run.data.fingerprint, run.seed
@@ -59,7 +66,11 @@ pub(super) fn section<'a>(
     details: bool,
 ) -> Section<'a> {
     let mut section = frame(run);
-    let mut tables = vec![rates(run, sets), open_set(run, sets), comparisons(run, sets)];
+    let mut tables = vec![
+        rates(run, sets),
+        open_set(run, sets),
+        comparisons(run, sets),
+    ];
     tables.retain(|sheet| !sheet.rows.is_empty());
     section.tables = tables;
     if details {
@@ -67,8 +78,10 @@ pub(super) fn section<'a>(
             .into_iter()
             .filter(|sheet| !sheet.rows.is_empty())
             .collect();
-        section.plots =
-            sets.iter().flat_map(|set| charts::of_probe_set(run, set, sets.len() > 1)).collect();
+        section.plots = sets
+            .iter()
+            .flat_map(|set| charts::of_probe_set(run, set, sets.len() > 1))
+            .collect();
     }
     section
 }
@@ -95,19 +108,40 @@ fn per_recipe(
 }
 
 fn rates(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
-    let columns = ["correct", "rank-1 %", "Wilson 95%", "people 95%", "EER %", "TAR % at 1% FAR"];
-    let sheet =
-        per_recipe(format!("Recognition rates: {}", run.place()), &columns, sets, |pooled| {
+    let columns = [
+        "correct",
+        "rank-1 %",
+        "Wilson 95%",
+        "people 95%",
+        "EER %",
+        "TAR % at 1% FAR",
+    ];
+    let sheet = per_recipe(
+        format!("Recognition rates: {}", run.place()),
+        &columns,
+        sets,
+        |pooled| {
             let (accuracy, curve) = (pooled.accuracy(), pooled.curve(|cell| &cell.verification));
             Some(vec![
                 format!("{}/{}", accuracy.correct, accuracy.total),
-                if accuracy.total > 0 { percent(accuracy.rate()) } else { String::new() },
+                if accuracy.total > 0 {
+                    percent(accuracy.rate())
+                } else {
+                    String::new()
+                },
                 span(pooled.wilson(), percent),
                 span(pooled.interval(), percent),
-                curve.as_ref().map(|curve| percent(curve.equal_error_rate)).unwrap_or_default(),
-                curve.and_then(|curve| curve.at(2)).map(percent).unwrap_or_default(),
+                curve
+                    .as_ref()
+                    .map(|curve| percent(curve.equal_error_rate))
+                    .unwrap_or_default(),
+                curve
+                    .and_then(|curve| curve.at(2))
+                    .map(percent)
+                    .unwrap_or_default(),
             ])
-        });
+        },
+    );
     sheet.noted("Wilson's interval takes probes as independent. The people interval allows for the choice of people, and is the one to quote.")
 }
 
@@ -121,13 +155,19 @@ fn ranks(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         "rank 5",
         "rank 10",
     ];
-    let sheet =
-        per_recipe(format!("Rank-k in percent: {}", run.place()), &columns, sets, |pooled| {
+    let sheet = per_recipe(
+        format!("Rank-k in percent: {}", run.place()),
+        &columns,
+        sets,
+        |pooled| {
             let at = |by_image: bool| {
                 [2, 5, 10].map(|rank| percent(pooled.cmc(by_image, rank)[rank - 1]))
             };
-            let by_image =
-                if pooled.setting("method") == "svm" { Default::default() } else { at(true) };
+            let by_image = if pooled.setting("method") == "svm" {
+                Default::default()
+            } else {
+                at(true)
+            };
             let dims = pooled
                 .cells
                 .iter()
@@ -135,29 +175,53 @@ fn ranks(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
                 .min()
                 .map(|dims| dims.to_string())
                 .unwrap_or_default();
-            Some(std::iter::once(dims).chain(at(false)).chain(by_image).collect())
-        });
+            Some(
+                std::iter::once(dims)
+                    .chain(at(false))
+                    .chain(by_image)
+                    .collect(),
+            )
+        },
+    );
     sheet.noted("How often the right person is among the first k people, or among the first k gallery images.")
 }
 
 fn open_set(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
-    let columns = ["strangers' probes", "named % at 10% FAR", "named % at 1% FAR", "EER %"];
-    let sheet =
-        per_recipe(format!("Open-set identification: {}", run.place()), &columns, sets, |pooled| {
+    let columns = [
+        "strangers' probes",
+        "named % at 10% FAR",
+        "named % at 1% FAR",
+        "EER %",
+    ];
+    let sheet = per_recipe(
+        format!("Open-set identification: {}", run.place()),
+        &columns,
+        sets,
+        |pooled| {
             let curve = pooled.curve(|cell| &cell.open_set)?;
-            let strangers =
-                pooled.cells.iter().map(|cell| cell.answers.probes.len()).sum::<usize>()
-                    - pooled.accuracy().total;
+            let strangers = pooled
+                .cells
+                .iter()
+                .map(|cell| cell.answers.probes.len())
+                .sum::<usize>()
+                - pooled.accuracy().total;
             let at = |decades| curve.at(decades).map(percent).unwrap_or_default();
-            Some(vec![strangers.to_string(), at(1), at(2), percent(curve.equal_error_rate)])
-        });
+            Some(vec![
+                strangers.to_string(),
+                at(1),
+                at(2),
+                percent(curve.equal_error_rate),
+            ])
+        },
+    );
     sheet.noted("Known probes that are accepted under the right name, at the threshold that lets in that share of strangers.")
 }
 
 fn by_condition(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let probes = run.cells.iter().flat_map(|cell| &cell.answers.probes);
-    let conditions: BTreeSet<&str> =
-        probes.filter_map(|&probe| run.data.samples[probe as usize].condition.as_deref()).collect();
+    let conditions: BTreeSet<&str> = probes
+        .filter_map(|&probe| run.data.samples[probe as usize].condition.as_deref())
+        .collect();
     let conditions: Vec<&str> = conditions.into_iter().collect();
     if !(2..=MOST_CONDITIONS).contains(&conditions.len())
         || sets.iter().all(|set| conditions.contains(&set.0))
@@ -225,11 +289,14 @@ fn pairs<'a>(recipes: &'a [Pooled<'a>], probe_sets: usize) -> Vec<Pair<'a>> {
             || [Some(a.recipe), Some(b.recipe)].contains(&top)
             || is_twin(a, b)
     });
-    let shown: Vec<_> =
-        shown.map(|(a, b)| if b.rate() > a.rate() { (b, a) } else { (a, b) }).collect();
+    let shown: Vec<_> = shown
+        .map(|(a, b)| if b.rate() > a.rate() { (b, a) } else { (a, b) })
+        .collect();
     let compared: Vec<Comparison> = shown.par_iter().map(|(a, b)| a.against(b)).collect();
-    let p_values =
-        corrected(&compared, probe_sets * recipes.len() * recipes.len().saturating_sub(1) / 2);
+    let p_values = corrected(
+        &compared,
+        probe_sets * recipes.len() * recipes.len().saturating_sub(1) / 2,
+    );
     shown
         .into_iter()
         .zip(compared)
@@ -258,9 +325,15 @@ fn comparisons(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
                 first.label.clone(),
                 second.label.clone(),
                 points(comparison.gain),
-                span(comparison.by_person.map(|difference| difference.interval), points),
+                span(
+                    comparison.by_person.map(|difference| difference.interval),
+                    points,
+                ),
                 comparison.mcnemar.map(p_value).unwrap_or_default(),
-                comparison.by_person.map(|difference| p_value(difference.p)).unwrap_or_default(),
+                comparison
+                    .by_person
+                    .map(|difference| p_value(difference.p))
+                    .unwrap_or_default(),
                 p_value(p),
                 if p < LEVEL { "yes" } else { "no" }.into(),
             ]);
@@ -275,7 +348,11 @@ fn comparisons(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
 pub(super) fn findings(run: &Run, sets: &[ProbeSetResults<'_>]) -> Vec<String> {
     let finding = |(name, recipes): &ProbeSetResults<'_>| {
         let top = best(recipes).filter(|top| top.accuracy().total > 0)?;
-        let place = if sets.len() > 1 { format!("{}, {name}", run.place()) } else { run.place() };
+        let place = if sets.len() > 1 {
+            format!("{}, {name}", run.place())
+        } else {
+            run.place()
+        };
         let interval = top
             .interval()
             .map(|interval| format!(" (95% interval {})", span(Some(interval), percent)))

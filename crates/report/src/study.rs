@@ -36,17 +36,28 @@ impl<'a> Family<'a> {
 
 pub(super) fn section(study: &Study) -> Section<'_> {
     let (run, place) = (&study.run, study.run.place());
-    let mut section = Section { title: format!("Symmetry study: {place}"), ..runs::frame(run) };
+    let mut section = Section {
+        title: format!("Symmetry study: {place}"),
+        ..runs::frame(run)
+    };
     // Probe sets are pooled; the table by condition takes them apart again.
     let mut sets = run.pooled().into_iter().map(|set| set.1);
     let mut recipes = sets.next().unwrap_or_default();
     sets.for_each(|set| {
-        recipes.iter_mut().zip(set).for_each(|(all, own)| all.cells.extend(own.cells))
+        recipes
+            .iter_mut()
+            .zip(set)
+            .for_each(|(all, own)| all.cells.extend(own.cells))
     });
     let families = FAMILIES.iter().filter_map(|&(method, name)| {
-        let by_weight =
-            WEIGHTS.iter().map(|weight| find(&recipes, &[("method", method), ("weight", weight)]));
-        Some(Family { name, method, by_weight: by_weight.collect::<Option<_>>()? })
+        let by_weight = WEIGHTS
+            .iter()
+            .map(|weight| find(&recipes, &[("method", method), ("weight", weight)]));
+        Some(Family {
+            name,
+            method,
+            by_weight: by_weight.collect::<Option<_>>()?,
+        })
     });
     let families: Vec<Family<'_>> = families.collect();
 
@@ -56,7 +67,10 @@ pub(super) fn section(study: &Study) -> Section<'_> {
     });
     breakdown(&mut section, &place, &families, "light angle", |sample| {
         let band = (sample.light_angle? / BAND + 1e-4).floor();
-        Some((band as usize, format!("{} to {} degrees", band * BAND, (band + 1.0) * BAND)))
+        Some((
+            band as usize,
+            format!("{} to {} degrees", band * BAND, (band + 1.0) * BAND),
+        ))
     });
     variation(&mut section, &place, study);
     misplaced_axis(&mut section, &place, &families, &recipes);
@@ -66,7 +80,9 @@ pub(super) fn section(study: &Study) -> Section<'_> {
 }
 
 fn rate(pooled: Option<&Pooled<'_>>) -> String {
-    pooled.map(|pooled| percent(pooled.rate())).unwrap_or_default()
+    pooled
+        .map(|pooled| percent(pooled.rate()))
+        .unwrap_or_default()
 }
 
 fn weights(
@@ -87,10 +103,14 @@ fn weights(
         "full + mirrors",
         "half is better",
     ];
-    let mut sheet =
-        Sheet::new(format!("Rank-1 in percent by the weight of asymmetry: {place}"), header);
-    let gains: Vec<_> =
-        families.iter().map(|family| family.half().against(family.full())).collect();
+    let mut sheet = Sheet::new(
+        format!("Rank-1 in percent by the weight of asymmetry: {place}"),
+        header,
+    );
+    let gains: Vec<_> = families
+        .iter()
+        .map(|family| family.half().against(family.full()))
+        .collect();
     let (mut outcomes, mut peaks) = (Vec::new(), Vec::new());
     for ((family, gain), verdict) in families.iter().zip(&gains).zip(Verdict::of_each(&gains)) {
         let control = |key, value| rate(find(recipes, &[("method", family.method), (key, value)]));
@@ -101,28 +121,49 @@ fn weights(
             control("mirror", "true"),
             verdict.words().into(),
         ];
-        sheet.push(std::iter::once(family.name.into()).chain(rates).chain(controls));
-        let certainty =
-            if verdict == Verdict::NotSignificant { "not significant" } else { "significant" };
-        outcomes.push(format!("{} points with {} ({certainty})", points(gain.gain), family.name));
+        sheet.push(
+            std::iter::once(family.name.into())
+                .chain(rates)
+                .chain(controls),
+        );
+        let certainty = if verdict == Verdict::NotSignificant {
+            "not significant"
+        } else {
+            "significant"
+        };
+        outcomes.push(format!(
+            "{} points with {} ({certainty})",
+            points(gain.gain),
+            family.name
+        ));
         peaks.extend(
             best(family.by_weight.iter().copied())
                 .map(|top| format!("{} for {}", top.setting("weight"), family.name)),
         );
     }
-    section
-        .conclusions
-        .push(format!("Against the full face, the half-face scores {}.", outcomes.join(", ")));
-    section
-        .conclusions
-        .push(format!("In hindsight, the lowest weight that does best is {}.", peaks.join(", ")));
+    section.conclusions.push(format!(
+        "Against the full face, the half-face scores {}.",
+        outcomes.join(", ")
+    ));
+    section.conclusions.push(format!(
+        "In hindsight, the lowest weight that does best is {}.",
+        peaks.join(", ")
+    ));
     section.tables.push(sheet.noted("Left and right are single halves. Full + mirrors adds each training and gallery image's mirror image."));
 
     let series = families.iter().enumerate().map(|(colour, family)| {
         let points = (0..).zip(&family.by_weight).map(|(step, pooled)| {
-            (f64::from(step) / (WEIGHTS.len() - 1) as f64, 100.0 * pooled.rate())
+            (
+                f64::from(step) / (WEIGHTS.len() - 1) as f64,
+                100.0 * pooled.rate(),
+            )
         });
-        Series { name: family.name.into(), colour, dash: 0, points: points.collect() }
+        Series {
+            name: family.name.into(),
+            colour,
+            dash: 0,
+            points: points.collect(),
+        }
     });
     let series: Vec<Series> = series.collect();
     let x = Axis::linear("Weight of asymmetry (0 half-face, 1 full face)", 0.0, 1.0);
@@ -147,11 +188,16 @@ fn breakdown(
     what: &str,
     key: fn(&SampleSummary) -> Option<(usize, String)>,
 ) {
-    let tallies: Vec<[BTreeMap<_, Accuracy>; 2]> =
-        families.iter().map(|family| [family.full().by(key), family.half().by(key)]).collect();
-    let Some([groups, _]) = tallies.first().filter(|[groups, _]| groups.len() > 1) else { return };
-    let columns =
-        families.iter().flat_map(|family| [format!("{} full", family.name), "gain".into()]);
+    let tallies: Vec<[BTreeMap<_, Accuracy>; 2]> = families
+        .iter()
+        .map(|family| [family.full().by(key), family.half().by(key)])
+        .collect();
+    let Some([groups, _]) = tallies.first().filter(|[groups, _]| groups.len() > 1) else {
+        return;
+    };
+    let columns = families
+        .iter()
+        .flat_map(|family| [format!("{} full", family.name), "gain".into()]);
     let mut sheet = Sheet::new(
         format!("The half-face's gain by {what}: {place}"),
         [what.into(), "probes".into()].into_iter().chain(columns),
@@ -166,20 +212,29 @@ fn breakdown(
             row.extend([percent(full), points(half - full)]);
             gains.push((
                 half - full,
-                format!("{} ({} points with {})", group.1, points(half - full), family.name),
+                format!(
+                    "{} ({} points with {})",
+                    group.1,
+                    points(half - full),
+                    family.name
+                ),
             ));
         }
         sheet.push(row);
     }
     gains.sort_by(|a, b| a.0.total_cmp(&b.0));
     let most = |verb: &str, found: Option<&(f64, String)>| {
-        found.map_or(format!("{verb} nowhere"), |found| format!("{verb} most at {}", found.1))
+        found.map_or(format!("{verb} nowhere"), |found| {
+            format!("{verb} most at {}", found.1)
+        })
     };
     let (gain, loss) = (
         most("gains", gains.last().filter(|gain| gain.0 > 0.0)),
         most("loses", gains.first().filter(|gain| gain.0 < 0.0)),
     );
-    section.conclusions.push(format!("By {what}, the half-face {gain} and {loss}."));
+    section
+        .conclusions
+        .push(format!("By {what}, the half-face {gain} and {loss}."));
     section.details.push(
         sheet.noted("Rank-1 in percent for the full face, and the points that the half-face adds."),
     );
@@ -193,25 +248,38 @@ fn variation(section: &mut Section<'_>, place: &str, study: &Study) {
         "within people, even",
         "within people, odd",
     ];
-    let mut sheet = Sheet::new(format!("Where the variation lies, in percent: {place}"), header);
+    let mut sheet = Sheet::new(
+        format!("Where the variation lies, in percent: {place}"),
+        header,
+    );
     for variation in &study.variation {
         sheet.push(
-            std::iter::once(variation.features.clone())
-                .chain(variation.between.into_iter().chain(variation.within).map(percent)),
+            std::iter::once(variation.features.clone()).chain(
+                variation
+                    .between
+                    .into_iter()
+                    .chain(variation.within)
+                    .map(percent),
+            ),
         );
     }
     if let Some(pixels) = study.variation.first() {
         let [between, within] = [pixels.between, pixels.within]
             .map(|[even, odd]| odd / (even + odd).max(f64::MIN_POSITIVE));
-        let balance =
-            if within > between { "more noise than identity" } else { "more identity than noise" };
+        let balance = if within > between {
+            "more noise than identity"
+        } else {
+            "more identity than noise"
+        };
         section.conclusions.push(format!(
             "In pixels, the odd part holds {}% of the variation between people and {}% of that within them, so the half-face drops {balance}.",
             percent(between),
             percent(within)
         ));
     }
-    section.details.push(sheet.noted("Over all images. The half-face keeps the even part."));
+    section
+        .details
+        .push(sheet.noted("Over all images. The half-face keeps the even part."));
 }
 
 fn misplaced_axis(
@@ -224,14 +292,24 @@ fn misplaced_axis(
         let face = |face| find(recipes, &[("shift", shift), ("face", face)]);
         Some((*shift, face("full")?.rate(), face("ahf")?.rate()))
     };
-    let exact = families.first().map(|pca| ("0", pca.full().rate(), pca.half().rate()));
-    let rows: Vec<_> = exact.into_iter().chain(SHIFTS.iter().filter_map(shifted)).collect();
+    let exact = families
+        .first()
+        .map(|pca| ("0", pca.full().rate(), pca.half().rate()));
+    let rows: Vec<_> = exact
+        .into_iter()
+        .chain(SHIFTS.iter().filter_map(shifted))
+        .collect();
     let mut sheet = Sheet::new(
         format!("PCA with a misplaced axis: {place}"),
         ["pixels off", "full", "half", "gain"],
     );
     rows.iter().for_each(|&(shift, full, half)| {
-        sheet.push([shift.into(), percent(full), percent(half), points(half - full)])
+        sheet.push([
+            shift.into(),
+            percent(full),
+            percent(half),
+            points(half - full),
+        ])
     });
     if let [first, .., last] = rows[..] {
         let (before, after) = (points(first.2 - first.1), points(last.2 - last.1));
@@ -249,10 +327,12 @@ fn misplaced_axis(
 
 fn choices(section: &mut Section<'_>, place: &str, study: &Study) {
     let mut groups = BTreeMap::<usize, Vec<_>>::new();
-    study
-        .choices
-        .iter()
-        .for_each(|choice| groups.entry(choice.side_lit.len()).or_default().push(choice));
+    study.choices.iter().for_each(|choice| {
+        groups
+            .entry(choice.side_lit.len())
+            .or_default()
+            .push(choice)
+    });
     if groups.is_empty() {
         return;
     }
@@ -265,16 +345,25 @@ fn choices(section: &mut Section<'_>, place: &str, study: &Study) {
         "half ahead",
         "half behind",
     ];
-    let mut sheet =
-        Sheet::new(format!("PCA over every choice of three probe conditions: {place}"), header);
+    let mut sheet = Sheet::new(
+        format!("PCA over every choice of three probe conditions: {place}"),
+        header,
+    );
     let mut gains = Vec::new();
     for (side_lit, choices) in &groups {
         let [full, half] = [false, true].map(|half| {
-            choices.iter().map(|own| if half { own.half } else { own.full }).sum::<f64>()
+            choices
+                .iter()
+                .map(|own| if half { own.half } else { own.full })
+                .sum::<f64>()
                 / choices.len() as f64
         });
         let [ahead, behind] = [1.0, -1.0].map(|sign| {
-            choices.iter().filter(|own| sign * (own.half - own.full) > 0.0).count().to_string()
+            choices
+                .iter()
+                .filter(|own| sign * (own.half - own.full) > 0.0)
+                .count()
+                .to_string()
         });
         sheet.push([
             side_lit.to_string(),
@@ -285,11 +374,22 @@ fn choices(section: &mut Section<'_>, place: &str, study: &Study) {
             ahead,
             behind,
         ]);
-        gains.push(format!("{} points with {side_lit} lit from the side", points(half - full)));
+        gains.push(format!(
+            "{} points with {side_lit} lit from the side",
+            points(half - full)
+        ));
     }
-    let names: std::collections::BTreeSet<&str> =
-        study.choices.iter().flat_map(|choice| &choice.side_lit).map(String::as_str).collect();
-    let names = if names.is_empty() { "none".into() } else { Vec::from_iter(names).join(", ") };
+    let names: std::collections::BTreeSet<&str> = study
+        .choices
+        .iter()
+        .flat_map(|choice| &choice.side_lit)
+        .map(String::as_str)
+        .collect();
+    let names = if names.is_empty() {
+        "none".into()
+    } else {
+        Vec::from_iter(names).join(", ")
+    };
     section.conclusions.push(format!(
         "Over all {} choices of three probe conditions, PCA's mean gain is {}.",
         study.choices.len(),

@@ -16,6 +16,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let pca = Pca::new(Components::Count(80)).fit(&train)?;
     let nearest = NearestNeighbour::new(Metric::L2).fit(&pca.transform(&train)?, &labels)?;
     let distances = nearest.distances(&pca.transform(&probes)?)?;
-    println!("rank-1: {}", eval::Cmc::new(&distances, &labels, &truth)?.rank_1());
+    println!(
+        "rank-1: {}",
+        eval::Cmc::new(&distances, &labels, &truth)?.rank_1()
+    );
     Ok(())
 }

@@ -31,8 +31,10 @@ impl Classes {
         // Each task has sums of its own, so there are few unless they are small beside the data.
         let tasks = (rows.count() / (64 * self.sizes.len().max(1))).clamp(1, 8);
         let sums = sum_over_ranges(rows.count(), tasks, |range| {
-            let (mut sums, mut values) =
-                (Mat::zeros(rows.width(), self.sizes.len()), vec![0.0; rows.width()]);
+            let (mut sums, mut values) = (
+                Mat::zeros(rows.width(), self.sizes.len()),
+                vec![0.0; rows.width()],
+            );
             for row in range {
                 rows.read(row, 0, &mut values);
                 sums.col_as_slice_mut(self.of_sample[row])

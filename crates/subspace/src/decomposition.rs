@@ -14,7 +14,10 @@ impl<'a> Decomposition<'a> {
     /// Decomposes the inner products of `samples`, or their scatter if that is smaller.
     pub fn of_samples(samples: &'a dyn Rows, centering: Centering) -> Result<Self, Error> {
         let spectrum = Spectrum::of_samples(samples, centering)?;
-        Ok(Self { mean: spectrum.mean(samples), spectrum })
+        Ok(Self {
+            mean: spectrum.mean(samples),
+            spectrum,
+        })
     }
 
     /// The scatter along each component, largest first. Their number is the rank of the data.
@@ -24,7 +27,10 @@ impl<'a> Decomposition<'a> {
 
     /// The subspace of `axes` that were fitted from the spectrum.
     pub(crate) fn subspace(&self, axes: Projection) -> Result<Subspace, Error> {
-        Ok(Subspace::new(self.spectrum.for_samples(axes)?, self.mean.clone()))
+        Ok(Subspace::new(
+            self.spectrum.for_samples(axes)?,
+            self.mean.clone(),
+        ))
     }
 }
 
@@ -37,17 +43,23 @@ pub struct GramDecomposition<'a> {
 impl<'a> GramDecomposition<'a> {
     /// Decomposes the inner products between the training samples, about the mean sample.
     pub fn of_products(products: &dyn Rows) -> Result<Self, Error> {
-        Ok(Self { spectrum: Spectrum::of_products(products)? })
+        Ok(Self {
+            spectrum: Spectrum::of_products(products)?,
+        })
     }
 
     /// The same for [`Centering::OwnMean`]. The fitted projections take [`OwnMeansRemoved`] too.
     pub fn of_products_without_own_means(products: &OwnMeansRemoved<'_>) -> Result<Self, Error> {
-        Ok(Self { spectrum: Spectrum::of_products_without_own_means(products)? })
+        Ok(Self {
+            spectrum: Spectrum::of_products_without_own_means(products)?,
+        })
     }
 
     /// Lends the samples behind the inner products, which ICA I and [`Self::for_samples`] need.
     pub fn with_samples(self, samples: &'a dyn Rows) -> Result<Self, Error> {
-        Ok(Self { spectrum: self.spectrum.with_samples(samples)? })
+        Ok(Self {
+            spectrum: self.spectrum.with_samples(samples)?,
+        })
     }
 
     /// The scatter along each component, largest first. Their number is the rank of the data.

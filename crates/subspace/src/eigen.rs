@@ -46,15 +46,30 @@ impl Eigen {
             return Err(Error::NotFinite);
         }
         // The bits depend on this value and not on the size of the pool.
-        let shared_from = |least| if size < least { Par::Seq } else { Par::rayon(2) };
+        let shared_from = |least| {
+            if size < least {
+                Par::Seq
+            } else {
+                Par::rayon(2)
+            }
+        };
 
         // The threads would meet at every column, which only long columns repay.
         let par = shared_from(1600);
         let mut factors = Mat::zeros(recommended_block_size::<f64>(size, size), size - 1);
-        let mut scratch =
-            MemBuffer::new(tridiag_in_place_scratch::<f64>(size, par, Default::default()));
+        let mut scratch = MemBuffer::new(tridiag_in_place_scratch::<f64>(
+            size,
+            par,
+            Default::default(),
+        ));
         let stack = MemStack::new(&mut scratch);
-        tridiag_in_place(matrix.as_mut(), factors.as_mut(), par, stack, Default::default());
+        tridiag_in_place(
+            matrix.as_mut(),
+            factors.as_mut(),
+            par,
+            stack,
+            Default::default(),
+        );
 
         let (par, vectors) = (shared_from(400), ComputeEigenvectors::Yes);
         let scratch = evd::self_adjoint_evd_scratch::<f64>(size, vectors, par, Default::default());
@@ -81,11 +96,21 @@ impl Eigen {
     /// Eigenvalues in descending order with their `vectors`, which were found some other way.
     pub(crate) fn from_pairs(values: Vec<f64>, mut vectors: Mat<f64>) -> Self {
         fix_signs(&mut vectors);
-        let band =
-            |first: usize| vectors.subcols(first, BAND.min(values.len() - first)).to_owned().into();
+        let band = |first: usize| {
+            vectors
+                .subcols(first, BAND.min(values.len() - first))
+                .to_owned()
+                .into()
+        };
         let bands = (0..values.len()).step_by(BAND).map(band).collect();
         let reduced = Mat::zeros(vectors.nrows(), 0);
-        Self { values, reflections: Mat::new(), factors: Mat::new(), reduced, bands }
+        Self {
+            values,
+            reflections: Mat::new(),
+            factors: Mat::new(),
+            reduced,
+            bands,
+        }
     }
 
     /// Drops the values that rounding could have made, in a matrix computed from numbers whose

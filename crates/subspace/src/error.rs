@@ -10,11 +10,19 @@ pub enum Error {
     #[error("the training samples do not vary, so they span no subspace")]
     NoVariance,
     #[error("{what} should be {expected}, but is {found}")]
-    Shape { what: &'static str, expected: usize, found: usize },
+    Shape {
+        what: &'static str,
+        expected: usize,
+        found: usize,
+    },
     #[error("{asked} components were asked for, but the training data allow 1 to {possible}")]
     Components { asked: usize, possible: usize },
     #[error("{name} is {value}, but must be {allowed}")]
-    Parameter { name: &'static str, value: f64, allowed: &'static str },
+    Parameter {
+        name: &'static str,
+        value: f64,
+        allowed: &'static str,
+    },
     #[error("LDA needs at least 2 classes to separate; PCA works with one")]
     OneClass,
     #[error("LDA needs a class with two different samples; PCA works with one sample a class")]
@@ -35,17 +43,33 @@ impl Error {
         expected: usize,
         found: usize,
     ) -> Result<(), Self> {
-        if expected == found { Ok(()) } else { Err(Self::Shape { what, expected, found }) }
+        if expected == found {
+            Ok(())
+        } else {
+            Err(Self::Shape {
+                what,
+                expected,
+                found,
+            })
+        }
     }
 
     pub(crate) fn check_share(name: &'static str, value: f64) -> Result<(), Self> {
         match value > 0.0 && value <= 1.0 {
             true => Ok(()),
-            false => Err(Self::Parameter { name, value, allowed: "above 0 and at most 1" }),
+            false => Err(Self::Parameter {
+                name,
+                value,
+                allowed: "above 0 and at most 1",
+            }),
         }
     }
 
     pub(crate) fn check_sample_count(found: usize) -> Result<(), Self> {
-        if found < 2 { Err(Self::TooFewSamples { found }) } else { Ok(()) }
+        if found < 2 {
+            Err(Self::TooFewSamples { found })
+        } else {
+            Ok(())
+        }
     }
 }

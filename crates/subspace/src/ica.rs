@@ -98,8 +98,19 @@ pub struct GramIca {
 impl Ica {
     /// ICA with seed 0, and at most 200 iterations of FastICA or 1000 of InfoMax.
     pub fn new(components: Components, architecture: Architecture, solver: IcaSolver) -> Self {
-        let max_iterations = if solver == IcaSolver::FastIca { 200 } else { 1000 };
-        Self { components, drop: 0, architecture, solver, seed: 0, max_iterations }
+        let max_iterations = if solver == IcaSolver::FastIca {
+            200
+        } else {
+            1000
+        };
+        Self {
+            components,
+            drop: 0,
+            architecture,
+            solver,
+            seed: 0,
+            max_iterations,
+        }
     }
 
     /// The centring that this architecture's decomposition must have.
@@ -118,25 +129,36 @@ impl Ica {
     /// Fits to a decomposition of the samples.
     pub fn fit_decomposed(&self, decomposition: &Decomposition<'_>) -> Result<IcaModel, Error> {
         let (axes, convergence) = self.axes(&decomposition.spectrum)?;
-        Ok(IcaModel { subspace: decomposition.subspace(axes)?, convergence })
+        Ok(IcaModel {
+            subspace: decomposition.subspace(axes)?,
+            convergence,
+        })
     }
 
     /// Fits to a decomposition of the samples' inner products.
     pub fn fit_gram(&self, gram: &GramDecomposition<'_>) -> Result<GramIca, Error> {
         let (axes, convergence) = self.axes(&gram.spectrum)?;
-        Ok(GramIca { projection: GramProjection(axes), convergence })
+        Ok(GramIca {
+            projection: GramProjection(axes),
+            convergence,
+        })
     }
 
     fn axes(&self, spectrum: &Spectrum<'_>) -> Result<(Projection, Convergence), Error> {
         if spectrum.centering() != self.centering() {
-            return Err(Error::Centering { needed: self.centering() });
+            return Err(Error::Centering {
+                needed: self.centering(),
+            });
         }
         let kept = spectrum.select(self.components, self.drop)?;
         Ok(match self.architecture {
             Architecture::Coefficients => {
                 let (unmixing, convergence) =
                     self.unmix(spectrum.codes(kept.clone(), true)?.as_ref());
-                (spectrum.axes(kept, true).then(unmixing.as_ref()), convergence)
+                (
+                    spectrum.axes(kept, true).then(unmixing.as_ref()),
+                    convergence,
+                )
             }
             // The basis images V are orthonormal with zero mean, so white up to a factor. With
             // independent images S = V A, a sample's reconstruction V p is S A⁻¹ p.
@@ -146,7 +168,10 @@ impl Ica {
                 let pixels = images.basis().nrows() as f64;
                 let white = scaled_columns(images.basis().to_owned(), |_| pixels.sqrt());
                 let (unmixing, convergence) = self.unmix(white.as_ref());
-                (axes.then(Lu::of(unmixing.as_ref()).inverse().transpose()), convergence)
+                (
+                    axes.then(Lu::of(unmixing.as_ref()).inverse().transpose()),
+                    convergence,
+                )
             }
         })
     }

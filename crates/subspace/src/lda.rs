@@ -39,12 +39,20 @@ pub struct Lda {
 impl Lda {
     /// LDA on that many principal components, without shrinkage.
     pub fn new(components: Components) -> Self {
-        Self { components, drop: 0, shrinkage: 0.0, scaling: Scaling::WithinClass }
+        Self {
+            components,
+            drop: 0,
+            shrinkage: 0.0,
+            scaling: Scaling::WithinClass,
+        }
     }
 
     /// Fits to `samples`, with one label each.
     pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<LdaModel, Error> {
-        self.fit_decomposed(&Decomposition::of_samples(samples, Centering::MeanSample)?, labels)
+        self.fit_decomposed(
+            &Decomposition::of_samples(samples, Centering::MeanSample)?,
+            labels,
+        )
     }
 
     /// Fits to a decomposition of the samples.
@@ -71,11 +79,18 @@ impl Lda {
         gram: &GramDecomposition<'_>,
         labels: &[usize],
     ) -> Result<GramProjection, Error> {
-        Ok(GramProjection(self.whitening().fit(&gram.spectrum, labels)?.axes))
+        Ok(GramProjection(
+            self.whitening().fit(&gram.spectrum, labels)?.axes,
+        ))
     }
 
     fn whitening(&self) -> Whitening {
-        let Self { components, drop, shrinkage, scaling } = *self;
+        let Self {
+            components,
+            drop,
+            shrinkage,
+            scaling,
+        } = *self;
         Whitening {
             components,
             drop,

@@ -39,10 +39,16 @@ pub(crate) fn multiply_into<T: RealField>(
         let (out, a) = (out.split_at_row_mut(middle), a.split_at_row(middle));
         ((out.0, a.0, b), (out.1, a.1, b))
     } else {
-        let (out, b) = (out.split_at_col_mut(columns / 2), b.split_at_col(columns / 2));
+        let (out, b) = (
+            out.split_at_col_mut(columns / 2),
+            b.split_at_col(columns / 2),
+        );
         ((out.0, a, b.0), (out.1, a, b.1))
     };
-    rayon::join(|| finish(first.0, first.1, first.2), || finish(second.0, second.1, second.2));
+    rayon::join(
+        || finish(first.0, first.1, first.2),
+        || finish(second.0, second.1, second.2),
+    );
 }
 
 /// Adds `a aᵀ` to the lower triangle of `out`.
@@ -68,7 +74,12 @@ pub(crate) fn add_outer_products<T: RealField>(out: MatMut<'_, T>, a: MatRef<'_,
     let (above, below) = a.split_at_row(middle);
     rayon::join(
         || multiply_into(corner, Accum::Add, below, above.transpose()),
-        || rayon::join(|| add_outer_products(top, above), || add_outer_products(bottom, below)),
+        || {
+            rayon::join(
+                || add_outer_products(top, above),
+                || add_outer_products(bottom, below),
+            )
+        },
     );
 }
 
@@ -80,8 +91,13 @@ pub(crate) fn sum_over_ranges(
 ) -> Mat<f64> {
     let step = count.div_ceil(most_tasks).max(1);
     let starts = (0..count).into_par_iter().step_by(step);
-    let parts: Vec<_> = starts.map(|start| work(start..count.min(start + step))).collect();
-    parts.into_iter().reduce(|sum, part| sum + part).unwrap_or_else(|| work(0..0))
+    let parts: Vec<_> = starts
+        .map(|start| work(start..count.min(start + step)))
+        .collect();
+    parts
+        .into_iter()
+        .reduce(|sum, part| sum + part)
+        .unwrap_or_else(|| work(0..0))
 }
 
 pub(crate) fn remove_mean(values: &mut [f64]) {
@@ -93,7 +109,9 @@ pub(crate) fn remove_mean(values: &mut [f64]) {
 pub(crate) fn scaled_columns(mut out: Mat<f64>, factor: impl Fn(usize) -> f64) -> Mat<f64> {
     for column in 0..out.ncols() {
         let factor = factor(column);
-        out.col_as_slice_mut(column).iter_mut().for_each(|value| *value *= factor);
+        out.col_as_slice_mut(column)
+            .iter_mut()
+            .for_each(|value| *value *= factor);
     }
     out
 }
@@ -102,7 +120,9 @@ pub(crate) fn scaled_columns(mut out: Mat<f64>, factor: impl Fn(usize) -> f64) -
 pub(crate) fn fix_signs(matrix: &mut Mat<f64>) {
     for column in 0..matrix.ncols() {
         let values = matrix.col_as_slice_mut(column);
-        let largest = values.iter().fold(0.0f64, |a, &b| if b.abs() > a.abs() { b } else { a });
+        let largest = values
+            .iter()
+            .fold(0.0f64, |a, &b| if b.abs() > a.abs() { b } else { a });
         if largest < 0.0 {
             values.iter_mut().for_each(|value| *value = -*value);
         }
@@ -131,11 +151,19 @@ impl Lu {
             stack,
             Default::default(),
         );
-        Self { factors, order: Perm::new_checked(forward.into(), backward.into(), size) }
+        Self {
+            factors,
+            order: Perm::new_checked(forward.into(), backward.into(), size),
+        }
     }
 
     pub(crate) fn log_abs_determinant(&self) -> f64 {
-        self.factors.diagonal().column_vector().iter().map(|pivot| pivot.abs().ln()).sum()
+        self.factors
+            .diagonal()
+            .column_vector()
+            .iter()
+            .map(|pivot| pivot.abs().ln())
+            .sum()
     }
 
     pub(crate) fn inverse(&self) -> Mat<f64> {
@@ -143,7 +171,14 @@ impl Lu {
         let mut out = Mat::zeros(size, size);
         let mut scratch = MemBuffer::new(inverse::inverse_scratch::<usize, f64>(size, Par::Seq));
         let stack = MemStack::new(&mut scratch);
-        inverse::inverse(out.as_mut(), factors, factors, self.order.as_ref(), Par::Seq, stack);
+        inverse::inverse(
+            out.as_mut(),
+            factors,
+            factors,
+            self.order.as_ref(),
+            Par::Seq,
+            stack,
+        );
         out
     }
 }

@@ -74,4 +74,11 @@ macro_rules! transforms {
 
 fits_without_labels!(Pca => PcaModel, Ica => IcaModel, Mpca => MpcaModel);
 fits_with_labels!(Lda => LdaModel, Wccn => WccnModel, MpcaLda => MpcaLdaModel);
-transforms!(PcaModel, IcaModel, LdaModel, WccnModel, MpcaModel, MpcaLdaModel);
+transforms!(
+    PcaModel,
+    IcaModel,
+    LdaModel,
+    WccnModel,
+    MpcaModel,
+    MpcaLdaModel
+);

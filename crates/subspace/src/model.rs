@@ -63,7 +63,11 @@ impl Subspace {
         for (column, mean) in samples.col_iter_mut().zip(&self.mean) {
             column.iter_mut().for_each(|value| *value += mean);
         }
-        if samples.is_all_finite() { Ok(samples) } else { Err(Error::NotFinite) }
+        if samples.is_all_finite() {
+            Ok(samples)
+        } else {
+            Err(Error::NotFinite)
+        }
     }
 }
 

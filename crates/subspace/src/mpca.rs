@@ -79,7 +79,11 @@ pub struct MpcaProjection {
 impl Mpca {
     /// MPCA that keeps 97% of each mode's energy, and all the features of those.
     pub fn new(height: usize) -> Self {
-        Self { height, energy: 0.97, components: Components::All }
+        Self {
+            height,
+            energy: 0.97,
+            components: Components::All,
+        }
     }
 
     /// Fits to `samples`.
@@ -101,12 +105,20 @@ impl Mpca {
         Error::check_sample_count(samples.count())?;
         if samples.width() == 0 || !samples.width().is_multiple_of(self.height) {
             let allowed = "a divisor of the samples' width";
-            return Err(Error::Parameter { name: "height", value: self.height as f64, allowed });
+            return Err(Error::Parameter {
+                name: "height",
+                value: self.height as f64,
+                allowed,
+            });
         }
         let (height, width) = (self.height, samples.width() / self.height);
         if height.max(width) > 1 << 14 {
             let (value, allowed) = (height.max(width) as f64, "at most 16384");
-            return Err(Error::Parameter { name: "a sample's longer side", value, allowed });
+            return Err(Error::Parameter {
+                name: "a sample's longer side",
+                value,
+                allowed,
+            });
         }
         let mean = mean_row(samples);
         let of_mean =
@@ -140,7 +152,12 @@ impl Mpca {
         let columns = size(&start)?;
         let vertical = mode(true, Some(&start.vectors(0..columns)))?.vectors(0..rows);
         let horizontal = mode(false, Some(&vertical))?.vectors(0..columns);
-        Ok(MpcaProjection { mean, vertical, horizontal, order: (0..rows * columns).collect() })
+        Ok(MpcaProjection {
+            mean,
+            vertical,
+            horizontal,
+            order: (0..rows * columns).collect(),
+        })
     }
 }
 
@@ -154,7 +171,12 @@ fn centred<'a>(
     samples.read(row, 0, values);
     kernels::vectorized(
         #[inline(always)]
-        || values.iter_mut().zip(mean).for_each(|(value, mean)| *value -= mean),
+        || {
+            values
+                .iter_mut()
+                .zip(mean)
+                .for_each(|(value, mean)| *value -= mean)
+        },
     );
     MatRef::from_row_major_slice(values, height, mean.len() / height)
 }
@@ -167,7 +189,12 @@ impl MpcaProjection {
         horizontal: Mat<f64>,
         order: Vec<usize>,
     ) -> Result<Self, Error> {
-        let projection = Self { mean, vertical, horizontal, order };
+        let projection = Self {
+            mean,
+            vertical,
+            horizontal,
+            order,
+        };
         projection.check().map(|()| projection)
     }
 
@@ -177,7 +204,10 @@ impl MpcaProjection {
         Error::check_shape("the length of the mean", pixels.max(1), self.mean.len())?;
         let possible = self.vertical.ncols() * self.horizontal.ncols();
         match self.order.iter().find(|&&feature| feature >= possible) {
-            Some(feature) => Err(Error::Components { asked: feature.saturating_add(1), possible }),
+            Some(feature) => Err(Error::Components {
+                asked: feature.saturating_add(1),
+                possible,
+            }),
             None => Ok(()),
         }
     }
@@ -194,7 +224,12 @@ impl MpcaProjection {
 
     /// The mean sample, U, V, and which entries of Uᵀ X V (counted down the columns) are kept.
     pub fn parts(&self) -> (&[f64], MatRef<'_, f64>, MatRef<'_, f64>, &[usize]) {
-        (&self.mean, self.vertical.as_ref(), self.horizontal.as_ref(), &self.order)
+        (
+            &self.mean,
+            self.vertical.as_ref(),
+            self.horizontal.as_ref(),
+            &self.order,
+        )
     }
 
     /// The best features of the training `samples`. They are ranked by variance, or with `labels` by
@@ -207,15 +242,21 @@ impl MpcaProjection {
     ) -> Result<MpcaModel, Error> {
         Error::check_sample_count(samples.count())?;
         let features = self.transform(samples)?;
-        let totals: Vec<f64> = features.col_iter().map(|column| column.squared_norm_l2()).collect();
+        let totals: Vec<f64> = features
+            .col_iter()
+            .map(|column| column.squared_norm_l2())
+            .collect();
         let mut merits = totals.clone();
         if let Some(labels) = labels {
             Error::check_shape("the number of labels", samples.count(), labels.len())?;
             let classes = Classes::of(labels);
             for (merit, means) in merits.iter_mut().zip(classes.means(&features).row_iter()) {
                 // Between / total rises with between / within, and is finite.
-                let between: f64 =
-                    means.iter().zip(&classes.sizes).map(|(mean, size)| size * mean * mean).sum();
+                let between: f64 = means
+                    .iter()
+                    .zip(&classes.sizes)
+                    .map(|(mean, size)| size * mean * mean)
+                    .sum();
                 *merit = between / merit.max(f64::MIN_POSITIVE);
             }
         }
@@ -224,9 +265,14 @@ impl MpcaProjection {
         let energies: Vec<f64> = ranking.iter().map(|&index| totals[index]).collect();
         ranking.truncate(components.resolve(&energies)?);
         let order = ranking.iter().map(|&index| self.order[index]).collect();
-        let variances = ranking.iter().map(|&index| totals[index] / (samples.count() - 1) as f64);
+        let variances = ranking
+            .iter()
+            .map(|&index| totals[index] / (samples.count() - 1) as f64);
         Ok(MpcaModel {
-            projection: Self { order, ..self.clone() },
+            projection: Self {
+                order,
+                ..self.clone()
+            },
             explained_variance: variances.collect(),
         })
     }
@@ -234,7 +280,11 @@ impl MpcaProjection {
     /// The samples mean + U Y Vᵀ, where each Y holds one row of `features` and is otherwise zero.
     pub fn inverse_transform(&self, features: &dyn Rows) -> Result<Mat<f64>, Error> {
         self.check()?;
-        Error::check_shape("the width of the features", self.order.len(), features.width())?;
+        Error::check_shape(
+            "the width of the features",
+            self.order.len(),
+            features.width(),
+        )?;
         let rows = self.vertical.ncols();
         let width = self.horizontal.nrows();
         let mut samples = Mat::zeros(features.count(), self.mean.len());
@@ -251,7 +301,11 @@ impl MpcaProjection {
                 *out = self.mean[pixel] + image[(pixel / width, pixel % width)];
             }
         }
-        if samples.is_all_finite() { Ok(samples) } else { Err(Error::NotFinite) }
+        if samples.is_all_finite() {
+            Ok(samples)
+        } else {
+            Err(Error::NotFinite)
+        }
     }
 
     /// The features of `samples`, one row each.
@@ -260,18 +314,37 @@ impl MpcaProjection {
         Error::check_shape("the width of the samples", self.mean.len(), samples.width())?;
         let (height, rows) = self.vertical.shape();
         let mut features = Mat::zeros(samples.count(), self.order.len());
-        features.par_row_iter_mut().enumerate().with_min_len(8).for_each_init(
-            || (vec![0.0; self.mean.len()], Mat::zeros(self.horizontal.ncols(), height)),
-            |(values, narrowed), (row, out)| {
-                let image = centred(samples, row, &self.mean, height, values);
-                let (horizontal, vertical) = (self.horizontal.transpose(), self.vertical.as_ref());
-                multiply_into(narrowed.as_mut(), Accum::Replace, horizontal, image.transpose());
-                let core = multiply(narrowed.as_ref(), vertical);
-                out.iter_mut()
-                    .zip(&self.order)
-                    .for_each(|(out, at)| *out = core[(at / rows, at % rows)]);
-            },
-        );
-        if features.is_all_finite() { Ok(features) } else { Err(Error::NotFinite) }
+        features
+            .par_row_iter_mut()
+            .enumerate()
+            .with_min_len(8)
+            .for_each_init(
+                || {
+                    (
+                        vec![0.0; self.mean.len()],
+                        Mat::zeros(self.horizontal.ncols(), height),
+                    )
+                },
+                |(values, narrowed), (row, out)| {
+                    let image = centred(samples, row, &self.mean, height, values);
+                    let (horizontal, vertical) =
+                        (self.horizontal.transpose(), self.vertical.as_ref());
+                    multiply_into(
+                        narrowed.as_mut(),
+                        Accum::Replace,
+                        horizontal,
+                        image.transpose(),
+                    );
+                    let core = multiply(narrowed.as_ref(), vertical);
+                    out.iter_mut()
+                        .zip(&self.order)
+                        .for_each(|(out, at)| *out = core[(at / rows, at % rows)]);
+                },
+            );
+        if features.is_all_finite() {
+            Ok(features)
+        } else {
+            Err(Error::NotFinite)
+        }
     }
 }

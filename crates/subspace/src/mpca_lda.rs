@@ -32,7 +32,10 @@ impl MpcaLda {
     /// LDA without shrinkage, on that many features of samples of that `height`.
     pub fn new(height: usize, components: Components) -> Self {
         Self {
-            mpca: Mpca { components, ..Mpca::new(height) },
+            mpca: Mpca {
+                components,
+                ..Mpca::new(height)
+            },
             shrinkage: 0.0,
             scaling: Scaling::WithinClass,
         }
@@ -51,9 +54,15 @@ impl MpcaLda {
         labels: &[usize],
     ) -> Result<MpcaLdaModel, Error> {
         let mpca = modes.best_features(samples, Some(labels), self.mpca.components)?;
-        let lda =
-            Lda { shrinkage: self.shrinkage, scaling: self.scaling, ..Lda::new(Components::All) };
-        Ok(MpcaLdaModel { lda: lda.fit(&mpca.transform(samples)?, labels)?, mpca })
+        let lda = Lda {
+            shrinkage: self.shrinkage,
+            scaling: self.scaling,
+            ..Lda::new(Components::All)
+        };
+        Ok(MpcaLdaModel {
+            lda: lda.fit(&mpca.transform(samples)?, labels)?,
+            mpca,
+        })
     }
 }
 
@@ -83,6 +92,7 @@ impl MpcaLdaModel {
 
     /// For each code, the sample nearest to the mean that has it.
     pub fn inverse_transform(&self, codes: &dyn Rows) -> Result<Mat<f64>, Error> {
-        self.mpca.inverse_transform(&self.lda.inverse_transform(codes)?)
+        self.mpca
+            .inverse_transform(&self.lda.inverse_transform(codes)?)
     }
 }

@@ -41,7 +41,12 @@ pub struct Pca {
 impl Pca {
     /// Ordinary PCA.
     pub fn new(components: Components) -> Self {
-        Self { components, drop: 0, whiten: false, centering: Centering::MeanSample }
+        Self {
+            components,
+            drop: 0,
+            whiten: false,
+            centering: Centering::MeanSample,
+        }
     }
 
     /// Fits to `samples`.
@@ -58,14 +63,19 @@ impl Pca {
         let degrees_of_freedom = (spectrum.count() - 1) as f64;
         Ok(PcaModel {
             subspace: decomposition.subspace(spectrum.axes(kept, self.whiten))?,
-            explained_variance: energies.iter().map(|energy| energy / degrees_of_freedom).collect(),
+            explained_variance: energies
+                .iter()
+                .map(|energy| energy / degrees_of_freedom)
+                .collect(),
             explained_variance_ratio: energies.iter().map(|energy| energy / total).collect(),
         })
     }
 
     /// Fits to a decomposition of the samples' inner products, whose centring then holds.
     pub fn fit_gram(&self, gram: &GramDecomposition<'_>) -> Result<GramProjection, Error> {
-        Ok(GramProjection(gram.spectrum.axes(self.kept(&gram.spectrum)?, self.whiten)))
+        Ok(GramProjection(
+            gram.spectrum.axes(self.kept(&gram.spectrum)?, self.whiten),
+        ))
     }
 
     fn kept(&self, spectrum: &Spectrum<'_>) -> Result<Range<usize>, Error> {

@@ -30,7 +30,11 @@ impl Projection {
     /// A projection with one column of `basis` and one `offset` for each value of the code.
     pub fn new(basis: Mat<f64>, offset: Vec<f64>) -> Result<Self, Error> {
         Error::check_shape("the length of the offset", basis.ncols(), offset.len())?;
-        Ok(Self { packed: OnceLock::new(), basis, offset })
+        Ok(Self {
+            packed: OnceLock::new(),
+            basis,
+            offset,
+        })
     }
 
     /// The projection `(x - origin) · basis`.
@@ -38,7 +42,11 @@ impl Projection {
         let packed = Basis::new(basis.as_ref());
         let origin = MatRef::from_row_major_slice(origin, 1, origin.len());
         let offset = packed.apply(&origin, &vec![0.0; basis.ncols()]);
-        Self { offset: offset.row(0).iter().copied().collect(), packed: packed.into(), basis }
+        Self {
+            offset: offset.row(0).iter().copied().collect(),
+            packed: packed.into(),
+            basis,
+        }
     }
 
     /// The directions, as columns.
@@ -55,9 +63,17 @@ impl Projection {
     pub fn transform(&self, rows: &dyn Rows) -> Result<Mat<f64>, Error> {
         Error::check_shape("the width of the samples", self.basis.nrows(), rows.width())?;
         // A stored projection may have been damaged.
-        Error::check_shape("the length of the offset", self.basis.ncols(), self.offset.len())?;
+        Error::check_shape(
+            "the length of the offset",
+            self.basis.ncols(),
+            self.offset.len(),
+        )?;
         let codes = self.packed().apply(rows, &self.offset);
-        if codes.is_all_finite() { Ok(codes) } else { Err(Error::NotFinite) }
+        if codes.is_all_finite() {
+            Ok(codes)
+        } else {
+            Err(Error::NotFinite)
+        }
     }
 
     /// The projection onto the first `count` directions, or onto all if there are fewer.
@@ -89,10 +105,15 @@ impl Projection {
 
     /// This projection, followed by multiplication with `map`.
     pub(crate) fn then(&self, map: MatRef<'_, f64>) -> Self {
-        let offset =
-            map.col_iter().map(|column| ColRef::from_slice(&self.offset).transpose() * column);
+        let offset = map
+            .col_iter()
+            .map(|column| ColRef::from_slice(&self.offset).transpose() * column);
         let basis = multiply(self.basis(), map);
-        Self { packed: OnceLock::new(), basis, offset: offset.collect() }
+        Self {
+            packed: OnceLock::new(),
+            basis,
+            offset: offset.collect(),
+        }
     }
 }
 

@@ -21,7 +21,10 @@ pub(crate) fn scatter(samples: &dyn Rows, centering: Centering) -> (Vec<f64>, Ma
         let few = (0..count).step_by(count.div_ceil(BATCH));
         for row in few.clone() {
             samples.read(row, 0, &mut sample);
-            guess.iter_mut().zip(&sample).for_each(|(sum, value)| *sum += value);
+            guess
+                .iter_mut()
+                .zip(&sample)
+                .for_each(|(sum, value)| *sum += value);
         }
         guess.iter_mut().for_each(|sum| *sum /= few.len() as f64);
     }
@@ -45,8 +48,18 @@ pub(crate) fn scatter(samples: &dyn Rows, centering: Centering) -> (Vec<f64>, Ma
     });
     let (scatter, total) = sums.split_at_col_mut(width);
     let (total, share) = (total.as_ref(), 1.0 / count as f64);
-    matmul(scatter, Accum::Add, total, total.transpose(), -share, Par::Seq);
-    guess.iter_mut().zip(total.col(0).iter()).for_each(|(mean, total)| *mean += share * total);
+    matmul(
+        scatter,
+        Accum::Add,
+        total,
+        total.transpose(),
+        -share,
+        Par::Seq,
+    );
+    guess
+        .iter_mut()
+        .zip(total.col(0).iter())
+        .for_each(|(mean, total)| *mean += share * total);
     sums.truncate(width, width);
     (guess, sums)
 }

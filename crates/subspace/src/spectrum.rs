@@ -77,20 +77,33 @@ impl<'a> Spectrum<'a> {
             let level = shift.iter().sum::<f64>() / sample_width as f64;
             shift.fill(level);
         }
-        let shifted = &Shifted { rows: samples, origin: &shift };
+        let shifted = &Shifted {
+            rows: samples,
+            origin: &shift,
+        };
         let products = kernels::gram(shifted);
         let products = &products.transpose();
         let decomposition = match centering {
             Centering::MeanSample => Self::of_products(products),
             Centering::OwnMean => {
-                let sums =
-                    &kernels::row_moments(shifted).iter().map(|row| row[0]).collect::<Vec<_>>();
-                let removed =
-                    OwnMeansRemoved { products, row_sums: sums, column_sums: sums, sample_width };
+                let sums = &kernels::row_moments(shifted)
+                    .iter()
+                    .map(|row| row[0])
+                    .collect::<Vec<_>>();
+                let removed = OwnMeansRemoved {
+                    products,
+                    row_sums: sums,
+                    column_sums: sums,
+                    sample_width,
+                };
                 Self::of_products_without_own_means(&removed)
             }
         };
-        Self { shift, ..decomposition? }.with_samples(samples)
+        Self {
+            shift,
+            ..decomposition?
+        }
+        .with_samples(samples)
     }
 
     /// Decomposes inner products that were computed elsewhere, about the mean sample.
@@ -123,7 +136,10 @@ impl<'a> Spectrum<'a> {
         let energy = matrix.diagonal().column_vector().sum() + removed_energy;
         let mut origin = vec![0.0; count];
         if centering == Centering::MeanSample {
-            origin = matrix.col_iter().map(|column| column.sum() / count as f64).collect();
+            origin = matrix
+                .col_iter()
+                .map(|column| column.sum() / count as f64)
+                .collect();
             let overall = origin.iter().sum::<f64>() / count as f64;
             for (column, mean) in origin.iter().enumerate() {
                 let values = matrix.col_as_slice_mut(column).iter_mut().zip(&origin);
@@ -163,17 +179,33 @@ impl<'a> Spectrum<'a> {
             None => Eigen::of(scatter)?.without_noise(energy),
         };
         let (samples, shift) = (Some(samples), Vec::new());
-        Self { eigen, origin, centering, count, takes_products: false, samples, shift }.non_empty()
+        Self {
+            eigen,
+            origin,
+            centering,
+            count,
+            takes_products: false,
+            samples,
+            shift,
+        }
+        .non_empty()
     }
 
     fn non_empty(self) -> Result<Self, Error> {
-        if self.eigen.values.is_empty() { Err(Error::NoVariance) } else { Ok(self) }
+        if self.eigen.values.is_empty() {
+            Err(Error::NoVariance)
+        } else {
+            Ok(self)
+        }
     }
 
     /// Lends the samples behind the inner products, which ICA I and [`Self::for_samples`] need.
     pub(crate) fn with_samples(self, samples: &'a dyn Rows) -> Result<Self, Error> {
         Error::check_shape("the number of samples", self.count, samples.count())?;
-        Ok(Self { samples: Some(samples), ..self })
+        Ok(Self {
+            samples: Some(samples),
+            ..self
+        })
     }
 
     /// The scatter along each component, largest first. Their number is the rank of the data.
@@ -196,15 +228,28 @@ impl<'a> Spectrum<'a> {
             return Ok(projection);
         }
         let samples = self.samples.ok_or(Error::NeedsSamples)?;
-        Error::check_shape("the length of the basis", self.count, projection.basis().nrows())?;
-        let mut basis =
-            combine_rows(&Shifted { rows: samples, origin: &self.shift }, projection.basis());
+        Error::check_shape(
+            "the length of the basis",
+            self.count,
+            projection.basis().nrows(),
+        )?;
+        let mut basis = combine_rows(
+            &Shifted {
+                rows: samples,
+                origin: &self.shift,
+            },
+            projection.basis(),
+        );
         if self.centering == Centering::OwnMean {
             (0..basis.ncols()).for_each(|column| remove_mean(basis.col_as_slice_mut(column)));
         }
         let mut offset = projection.offset().to_vec();
         for (offset, direction) in offset.iter_mut().zip(basis.col_iter()) {
-            *offset += direction.iter().zip(&self.shift).map(|(a, b)| a * b).sum::<f64>();
+            *offset += direction
+                .iter()
+                .zip(&self.shift)
+                .map(|(a, b)| a * b)
+                .sum::<f64>();
         }
         Projection::new(basis, offset)
     }
@@ -226,7 +271,11 @@ impl<'a> Spectrum<'a> {
         let rank = self.energies().len();
         if drop >= rank {
             let allowed = "below the rank of the training data";
-            return Err(Error::Parameter { name: "drop", value: drop as f64, allowed });
+            return Err(Error::Parameter {
+                name: "drop",
+                value: drop as f64,
+                allowed,
+            });
         }
         Ok(drop..drop + components.resolve(&self.energies()[drop..])?)
     }
@@ -245,8 +294,16 @@ impl<'a> Spectrum<'a> {
     pub(crate) fn axes(&self, kept: Range<usize>, whiten: bool) -> Projection {
         let basis = scaled_columns(self.vectors(kept.clone()), |column| {
             let length = self.energies()[kept.start + column].sqrt();
-            let unit = if self.takes_products { 1.0 / length } else { 1.0 };
-            if whiten { unit * (self.count as f64).sqrt() / length } else { unit }
+            let unit = if self.takes_products {
+                1.0 / length
+            } else {
+                1.0
+            };
+            if whiten {
+                unit * (self.count as f64).sqrt() / length
+            } else {
+                unit
+            }
         });
         Projection::about(&self.origin, basis)
     }
@@ -258,18 +315,30 @@ impl<'a> Spectrum<'a> {
         classes: &Classes,
     ) -> Result<Mat<f64>, Error> {
         match self.samples.filter(|_| !self.takes_products) {
-            Some(samples) => self.axes(kept, false).transform(&classes.means(samples).transpose()),
-            None => Ok(classes.means(&self.codes(kept, false)?).transpose().to_owned()),
+            Some(samples) => self
+                .axes(kept, false)
+                .transform(&classes.means(samples).transpose()),
+            None => Ok(classes
+                .means(&self.codes(kept, false)?)
+                .transpose()
+                .to_owned()),
         }
     }
 
     /// The training samples' codes under [`Self::axes`].
     pub(crate) fn codes(&self, kept: Range<usize>, whiten: bool) -> Result<Mat<f64>, Error> {
         if !self.takes_products {
-            return self.axes(kept, whiten).transform(self.samples.ok_or(Error::NeedsSamples)?);
+            return self
+                .axes(kept, whiten)
+                .transform(self.samples.ok_or(Error::NeedsSamples)?);
         }
         Ok(scaled_columns(self.vectors(kept.clone()), |column| {
-            if whiten { self.count as f64 } else { self.energies()[kept.start + column] }.sqrt()
+            if whiten {
+                self.count as f64
+            } else {
+                self.energies()[kept.start + column]
+            }
+            .sqrt()
         }))
     }
 }

@@ -50,13 +50,22 @@ struct Axes {
 impl Wccn {
     /// WCCN on that many principal components, with a shrinkage of 0.5 and a damping of 0.1.
     pub fn new(components: Components) -> Self {
-        Self { components, drop: 0, shrinkage: 0.5, damping: 0.1, scaling: Scaling::WithinClass }
+        Self {
+            components,
+            drop: 0,
+            shrinkage: 0.5,
+            damping: 0.1,
+            scaling: Scaling::WithinClass,
+        }
     }
 
     /// Fits to `samples`, with one label each. Where no class has two different samples, the total
     /// scatter stands in for W, and [`WccnModel::is_within_class`] says so.
     pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<WccnModel, Error> {
-        self.fit_decomposed(&Decomposition::of_samples(samples, Centering::MeanSample)?, labels)
+        self.fit_decomposed(
+            &Decomposition::of_samples(samples, Centering::MeanSample)?,
+            labels,
+        )
     }
 
     /// Fits to a decomposition of the samples.
@@ -65,8 +74,14 @@ impl Wccn {
         decomposition: &Decomposition<'_>,
         labels: &[usize],
     ) -> Result<WccnModel, Error> {
-        let Axes { projection, is_within_class } = self.axes(&decomposition.spectrum, labels)?;
-        Ok(WccnModel { subspace: decomposition.subspace(projection)?, is_within_class })
+        let Axes {
+            projection,
+            is_within_class,
+        } = self.axes(&decomposition.spectrum, labels)?;
+        Ok(WccnModel {
+            subspace: decomposition.subspace(projection)?,
+            is_within_class,
+        })
     }
 
     /// Fits to a decomposition of the samples' inner products.
@@ -75,11 +90,19 @@ impl Wccn {
         gram: &GramDecomposition<'_>,
         labels: &[usize],
     ) -> Result<GramProjection, Error> {
-        Ok(GramProjection(self.axes(&gram.spectrum, labels)?.projection))
+        Ok(GramProjection(
+            self.axes(&gram.spectrum, labels)?.projection,
+        ))
     }
 
     fn axes(&self, spectrum: &Spectrum<'_>, labels: &[usize]) -> Result<Axes, Error> {
-        let Self { components, drop, shrinkage, damping, scaling } = *self;
+        let Self {
+            components,
+            drop,
+            shrinkage,
+            damping,
+            scaling,
+        } = *self;
         let whitening = Whitening {
             components,
             drop,
@@ -93,7 +116,10 @@ impl Wccn {
                 projection: spectrum.axes(spectrum.select(components, drop)?, true),
                 is_within_class: false,
             }),
-            whitened => Ok(Axes { projection: whitened?.axes, is_within_class: true }),
+            whitened => Ok(Axes {
+                projection: whitened?.axes,
+                is_within_class: true,
+            }),
         }
     }
 }

@@ -55,11 +55,17 @@ impl Whitening {
         Error::check_shape("the number of labels", spectrum.count(), labels.len())?;
         for (name, value) in [("shrinkage", self.shrinkage), ("damping", self.damping)] {
             if !(0.0..=1.0).contains(&value) {
-                return Err(Error::Parameter { name, value, allowed: "0 to 1" });
+                return Err(Error::Parameter {
+                    name,
+                    value,
+                    allowed: "0 to 1",
+                });
             }
         }
         if spectrum.centering() != Centering::MeanSample {
-            return Err(Error::Centering { needed: Centering::MeanSample });
+            return Err(Error::Centering {
+                needed: Centering::MeanSample,
+            });
         }
         let kept = spectrum.select(self.components, self.drop)?;
         let (classes, totals) = (Classes::of(labels), &spectrum.energies()[kept.clone()]);
@@ -67,8 +73,9 @@ impl Whitening {
             return Err(Error::OneClass);
         }
         let means = spectrum.class_means(kept.clone(), &classes)?;
-        let factor =
-            scaled_columns(means.transpose().to_owned(), |class| classes.sizes[class].sqrt());
+        let factor = scaled_columns(means.transpose().to_owned(), |class| {
+            classes.sizes[class].sqrt()
+        });
         let (total, kept_share) = (totals.iter().sum::<f64>(), 1.0 - self.shrinkage);
         let within = total - factor.squared_norm_l2();
         if within <= NO_SCATTER * total {
@@ -80,14 +87,23 @@ impl Whitening {
             .map(|total| 1.0 / ((kept_share + self.damping) * total + sphere).sqrt())
             .collect();
         let scaled = |matrix: &Mat<f64>, by: f64| {
-            Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| by * scales[i] * matrix[(i, j)])
+            Mat::from_fn(matrix.nrows(), matrix.ncols(), |i, j| {
+                by * scales[i] * matrix[(i, j)]
+            })
         };
         let (between, axes) = principal_axes(&scaled(&factor, 1.0), classes.sizes.len() - 1)?;
 
         // A direction in which no class varies would be stretched without bound. It is stretched
         // as much as the next one instead.
-        let shares: Vec<f64> = between.iter().map(|value| 1.0 - kept_share * value).collect();
-        let least = shares.iter().copied().filter(|&share| share > NO_SCATTER).fold(1.0, f64::min);
+        let shares: Vec<f64> = between
+            .iter()
+            .map(|value| 1.0 - kept_share * value)
+            .collect();
+        let least = shares
+            .iter()
+            .copied()
+            .filter(|&share| share > NO_SCATTER)
+            .fold(1.0, f64::min);
         let stretch = |column: usize| 1.0 / shares[column].max(least).sqrt();
         let whitening = match self.directions {
             Directions::Discriminant if shares.is_empty() => return Err(Error::NoVariance),
@@ -98,12 +114,17 @@ impl Whitening {
                     + Mat::<f64>::identity(kept.len(), kept.len())
             }
         };
-        let mut map = scaled(&whitening, ((labels.len() - classes.sizes.len()) as f64).sqrt());
+        let mut map = scaled(
+            &whitening,
+            ((labels.len() - classes.sizes.len()) as f64).sqrt(),
+        );
         if self.scaling == Scaling::UnitLength {
             map = scaled_columns(map.clone(), |column| 1.0 / map.col(column).norm_l2());
         }
-        let separations =
-            between.iter().zip(&shares).map(|(between, share)| between / share.max(least));
+        let separations = between
+            .iter()
+            .zip(&shares)
+            .map(|(between, share)| between / share.max(least));
         Ok(Whitened {
             axes: spectrum.axes(kept, false).then(map.as_ref()),
             separations: separations.collect(),
@@ -114,7 +135,11 @@ impl Whitening {
 /// At most `most` leading eigenpairs of F Fᵀ, found from FᵀF if that is smaller.
 fn principal_axes(factor: &Mat<f64>, most: usize) -> Result<(Vec<f64>, Mat<f64>), Error> {
     let is_tall = factor.ncols() < factor.nrows();
-    let smaller = if is_tall { factor.transpose() } else { factor.as_ref() };
+    let smaller = if is_tall {
+        factor.transpose()
+    } else {
+        factor.as_ref()
+    };
     let mut scatter = Mat::zeros(smaller.nrows(), smaller.nrows());
     add_outer_products(scatter.as_mut(), smaller);
     let eigen = Eigen::of(scatter)?.without_noise(factor.squared_norm_l2());

@@ -15,7 +15,14 @@ use subspace::{
 const TEN: Components = Components::Count(10);
 
 fn faces() -> Dataset {
-    Synthetic { people: 6, shots: 5, width: 16, height: 20, seed: 0 }.faces()
+    Synthetic {
+        people: 6,
+        shots: 5,
+        width: 16,
+        height: 20,
+        seed: 0,
+    }
+    .faces()
 }
 
 fn samples() -> (Vec<Vec<f32>>, Vec<usize>) {
@@ -33,9 +40,13 @@ fn a_saved_pca_reloads_and_reconstructs_a_face() {
     let (train, _) = samples();
     let pca = reloaded(Pca::new(Components::All).fit(&train).unwrap());
     let face = vec![train[7].clone()];
-    let reconstructed = pca.inverse_transform(&pca.transform(&face).unwrap()).unwrap();
+    let reconstructed = pca
+        .inverse_transform(&pca.transform(&face).unwrap())
+        .unwrap();
     assert!(
-        (to_ndarray(&reconstructed) - to_ndarray(&face)).iter().all(|error| error.abs() < 1e-6)
+        (to_ndarray(&reconstructed) - to_ndarray(&face))
+            .iter()
+            .all(|error| error.abs() < 1e-6)
     );
 }
 
@@ -44,7 +55,11 @@ fn every_model_reloads() {
     let (train, labels) = samples();
     reloaded(Lda::new(TEN).fit(&train, &labels).unwrap());
     reloaded(Wccn::new(TEN).fit(&train, &labels).unwrap());
-    reloaded(Ica::new(TEN, Architecture::Coefficients, IcaSolver::FastIca).fit(&train).unwrap());
+    reloaded(
+        Ica::new(TEN, Architecture::Coefficients, IcaSolver::FastIca)
+            .fit(&train)
+            .unwrap(),
+    );
     reloaded(Mpca::new(20).fit(&train).unwrap());
     reloaded(MpcaLda::new(20, TEN).fit(&train, &labels).unwrap());
 }
@@ -59,7 +74,10 @@ fn a_damaged_model_and_ragged_rows_are_errors() {
     );
     let damaged: PcaModel =
         serde_json::from_str(&stored.replace(r#""offset":["#, r#""offset":[0,"#)).unwrap();
-    assert!(matches!(damaged.transform(&train), Err(Error::Shape { .. })));
+    assert!(matches!(
+        damaged.transform(&train),
+        Err(Error::Shape { .. })
+    ));
     train[3].push(0.0);
     assert_eq!(Pca::new(TEN).fit(&train), Err(Error::NotFinite));
 }
@@ -70,14 +88,26 @@ fn linfas_folds_give_the_codes_of_a_direct_fit() {
     let mut dataset = linfa::Dataset::new(to_ndarray(&train), Array1::from(labels));
     let mut folds = 0;
     let both = |fold: &linfa::DatasetView<'_, f64, usize, ndarray::Ix1>| {
-        let direct = Lda::new(TEN).fit(&fold.records, &fold.targets.to_vec()).unwrap();
-        (Fit::fit(&Pca::new(TEN), fold).unwrap(), Fit::fit(&Lda::new(TEN), fold).unwrap(), direct)
+        let direct = Lda::new(TEN)
+            .fit(&fold.records, &fold.targets.to_vec())
+            .unwrap();
+        (
+            Fit::fit(&Pca::new(TEN), fold).unwrap(),
+            Fit::fit(&Lda::new(TEN), fold).unwrap(),
+            direct,
+        )
     };
     for ((pca, lda, direct), left_out) in dataset.iter_fold(3, both) {
         let expected = to_ndarray(&direct.transform(&left_out.records).unwrap());
-        assert_eq!(Transformer::transform(&lda, &left_out.records).unwrap(), expected);
+        assert_eq!(
+            Transformer::transform(&lda, &left_out.records).unwrap(),
+            expected
+        );
         let codes: Array2<f64> = pca.predict(&left_out.records);
-        assert_eq!(codes, to_ndarray(&pca.transform(&left_out.records).unwrap()));
+        assert_eq!(
+            codes,
+            to_ndarray(&pca.transform(&left_out.records).unwrap())
+        );
         folds += 1;
     }
     assert_eq!(folds, 3);

@@ -32,10 +32,19 @@ fn methods() -> Vec<(String, Fit)> {
     let mut all: Vec<(String, Fit)> = Vec::new();
     for pca in [
         Pca::new(THREE),
-        Pca { whiten: true, ..Pca::new(THREE) },
-        Pca { centering: Centering::OwnMean, ..Pca::new(THREE) },
+        Pca {
+            whiten: true,
+            ..Pca::new(THREE)
+        },
+        Pca {
+            centering: Centering::OwnMean,
+            ..Pca::new(THREE)
+        },
     ] {
-        all.push((format!("{pca:?}"), Box::new(move |rows| pca.fit(rows).map(linear))));
+        all.push((
+            format!("{pca:?}"),
+            Box::new(move |rows| pca.fit(rows).map(linear)),
+        ));
     }
     let with_labels = |rows: &dyn Rows| labels(rows.count());
     all.push((
@@ -50,11 +59,18 @@ fn methods() -> Vec<(String, Fit)> {
         for ica in [IcaSolver::FastIca, IcaSolver::InfoMax]
             .map(|solver| Ica::new(THREE, architecture, solver))
         {
-            all.push((format!("{ica:?}"), Box::new(move |rows| ica.fit(rows).map(linear))));
+            all.push((
+                format!("{ica:?}"),
+                Box::new(move |rows| ica.fit(rows).map(linear)),
+            ));
         }
     }
     let mpca = |rows: &dyn Rows| {
-        let model = Mpca { components: THREE, ..Mpca::new(4) }.fit(rows)?;
+        let model = Mpca {
+            components: THREE,
+            ..Mpca::new(4)
+        }
+        .fit(rows)?;
         Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
     };
     let mpca_lda = move |rows: &dyn Rows| {
@@ -94,11 +110,18 @@ fn every_method_refuses_what_it_cannot_fit() {
             }
             let transform = fit(&random(count, width, 1)).unwrap();
             assert!(
-                matches!(transform(&random(2, width + 1, 2)), Err(Error::Shape { .. })),
+                matches!(
+                    transform(&random(2, width + 1, 2)),
+                    Err(Error::Shape { .. })
+                ),
                 "{name}"
             );
             assert_eq!(transform(&with_nan), Err(Error::NotFinite), "{name}");
-            assert_eq!(transform(&random(0, width, 2)).unwrap().nrows(), 0, "{name}");
+            assert_eq!(
+                transform(&random(0, width, 2)).unwrap().nrows(),
+                0,
+                "{name}"
+            );
         }
     }
 }
@@ -109,13 +132,15 @@ fn every_method_gives_the_same_bits_alone_in_a_batch_and_on_any_threads() {
         for (count, width) in [(30, 1200), (420, 440), (700, 24)] {
             let (samples, probes) = (random(count, width, 3), random(21, width, 4));
             let [(transform, batch), (_, other)] = [1, 3].map(|threads| {
-                rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(
-                    || {
+                rayon::ThreadPoolBuilder::new()
+                    .num_threads(threads)
+                    .build()
+                    .unwrap()
+                    .install(|| {
                         let transform = fit(&samples).unwrap();
                         let codes = transform(&probes).unwrap();
                         (transform, codes)
-                    },
-                )
+                    })
             });
             assert!(batch == other, "{name}");
             assert!((0..21).all(|row| transform(&probes.subrows(row, 1)).unwrap() == batch.subrows(row, 1)), "{name}");
@@ -126,22 +151,32 @@ fn every_method_gives_the_same_bits_alone_in_a_batch_and_on_any_threads() {
 #[test]
 fn repeated_samples_and_constant_borders_lower_the_rank_and_nothing_else() {
     let distinct = random(6, 20, 5);
-    let samples =
-        Mat::from_fn(
-            12,
-            20,
-            |row, column| if column < 4 { 255.0 } else { distinct[(row % 6, column)] },
-        );
+    let samples = Mat::from_fn(12, 20, |row, column| {
+        if column < 4 {
+            255.0
+        } else {
+            distinct[(row % 6, column)]
+        }
+    });
     assert_eq!(
-        Decomposition::of_samples(&samples, Centering::MeanSample).unwrap().energies().len(),
+        Decomposition::of_samples(&samples, Centering::MeanSample)
+            .unwrap()
+            .energies()
+            .len(),
         5
     );
     assert_eq!(
         Pca::new(Components::Count(6)).fit(&samples),
-        Err(Error::Components { asked: 6, possible: 5 })
+        Err(Error::Components {
+            asked: 6,
+            possible: 5
+        })
     );
     for (name, fit) in methods() {
-        assert!(fit(&samples).unwrap()(&samples).unwrap().is_all_finite(), "{name}");
+        assert!(
+            fit(&samples).unwrap()(&samples).unwrap().is_all_finite(),
+            "{name}"
+        );
     }
 }
 
@@ -305,8 +340,10 @@ proptest! {
 
 /// Each column of `expected` is, up to scale, one of `found`.
 fn assert_recovered(found: &Mat<f64>, expected: &Mat<f64>) {
-    let (found, expected) =
-        (centred(found, Centering::MeanSample), centred(expected, Centering::MeanSample));
+    let (found, expected) = (
+        centred(found, Centering::MeanSample),
+        centred(expected, Centering::MeanSample),
+    );
     for source in expected.col_iter() {
         let correlation = |column: faer::ColRef<'_, f64>| {
             (column.transpose() * source).abs() / column.norm_l2() / source.norm_l2()
@@ -325,8 +362,9 @@ fn ica_recovers_known_sources() {
     });
     let mixed = &sources * random(5, 9, 7);
     for solver in [IcaSolver::FastIca, IcaSolver::InfoMax] {
-        let second =
-            Ica::new(Components::Count(5), Architecture::Coefficients, solver).fit(&mixed).unwrap();
+        let second = Ica::new(Components::Count(5), Architecture::Coefficients, solver)
+            .fit(&mixed)
+            .unwrap();
         assert!(second.convergence.converged);
         assert_recovered(&second.transform(&mixed).unwrap(), &sources);
 
@@ -350,7 +388,10 @@ fn ica_stops_at_its_limit_and_says_so() {
             ..Ica::new(Components::Count(20), Architecture::Coefficients, solver)
         };
         let fit = ica.fit(&random(100, 30, 8)).unwrap();
-        assert_eq!((fit.convergence.converged, fit.convergence.iterations), (false, 3));
+        assert_eq!(
+            (fit.convergence.converged, fit.convergence.iterations),
+            (false, 3)
+        );
     }
 }
 
@@ -364,6 +405,9 @@ fn components_are_sized_by_count_share_or_energy() {
         Components::Energy(0.8),
         Components::Energy(0.81),
     ];
-    assert_eq!(sizes.map(|size| size.resolve(&energies).unwrap()), [5, 2, 3, 2, 3]);
+    assert_eq!(
+        sizes.map(|size| size.resolve(&energies).unwrap()),
+        [5, 2, 3, 2, 3]
+    );
     assert!(Components::Energy(1.5).resolve(&energies).is_err());
 }

@@ -12,7 +12,9 @@ fn samples(count: usize, width: usize) -> (Mat<f64>, Vec<usize>) {
         |rows, columns| Mat::from_fn(rows, columns, |_, _| random.random_range(-1.0..1.0));
     let (centres, noise) = (draw(4, width), draw(count, width) * draw(width, width));
     (
-        Mat::from_fn(count, width, |row, column| centres[(row % 4, column)] + noise[(row, column)]),
+        Mat::from_fn(count, width, |row, column| {
+            centres[(row % 4, column)] + noise[(row, column)]
+        }),
         (0..count).map(|row| row % 4).collect(),
     )
 }
@@ -36,21 +38,44 @@ fn a_large_offset_changes_nothing() {
     for (count, width) in [(20, 50), (60, 10)] {
         let (plain, labels) = samples(count, width);
         let moved = |offset: fn(usize) -> f64| {
-            Mat::from_fn(count, width, |row, column| plain[(row, column)] + offset(column))
+            Mat::from_fn(count, width, |row, column| {
+                plain[(row, column)] + offset(column)
+            })
         };
-        let (everywhere, in_one) =
-            (moved(|_| 1e8), moved(|column| if column == 3 { 1e8 } else { 0.0 }));
-        let whitened = Pca { whiten: true, ..Pca::new(Components::All) };
+        let (everywhere, in_one) = (
+            moved(|_| 1e8),
+            moved(|column| if column == 3 { 1e8 } else { 0.0 }),
+        );
+        let whitened = Pca {
+            whiten: true,
+            ..Pca::new(Components::All)
+        };
         for changed in [&everywhere, &in_one] {
-            assert_same_geometry(|samples| whitened.fit(samples).unwrap().into(), &plain, changed);
             assert_same_geometry(
-                |samples| Lda::new(Components::Count(8)).fit(samples, &labels).unwrap().into(),
+                |samples| whitened.fit(samples).unwrap().into(),
+                &plain,
+                changed,
+            );
+            assert_same_geometry(
+                |samples| {
+                    Lda::new(Components::Count(8))
+                        .fit(samples, &labels)
+                        .unwrap()
+                        .into()
+                },
                 &plain,
                 changed,
             );
         }
-        let own_means = Pca { centering: Centering::OwnMean, ..Pca::new(Components::Count(8)) };
-        assert_same_geometry(|samples| own_means.fit(samples).unwrap().into(), &plain, &everywhere);
+        let own_means = Pca {
+            centering: Centering::OwnMean,
+            ..Pca::new(Components::Count(8))
+        };
+        assert_same_geometry(
+            |samples| own_means.fit(samples).unwrap().into(),
+            &plain,
+            &everywhere,
+        );
     }
 }
 
@@ -58,24 +83,40 @@ fn a_large_offset_changes_nothing() {
 fn features_in_other_units_change_neither_lda_nor_whitening() {
     let (base, labels) = samples(80, 12);
     // One feature is constant and one repeats another, so the rank is 10.
-    let plain = Mat::from_fn(
-        80,
-        12,
-        |row, column| if column == 0 { 0.3 } else { base[(row, column.min(10))] },
-    );
+    let plain = Mat::from_fn(80, 12, |row, column| {
+        if column == 0 {
+            0.3
+        } else {
+            base[(row, column.min(10))]
+        }
+    });
     for factors in [[1e6, 1.0], [1e9, 1.0], [1e-9, 1.0], [1e5, 1e-5]] {
         let factor = |column| {
-            [4, 7].iter().position(|&scaled| scaled == column).map_or(1.0, |at| factors[at])
+            [4, 7]
+                .iter()
+                .position(|&scaled| scaled == column)
+                .map_or(1.0, |at| factors[at])
         };
         let changed = Mat::from_fn(80, 12, |row, column| plain[(row, column)] * factor(column));
         assert_same_geometry(
-            |samples| Lda::new(Components::All).fit(samples, &labels).unwrap().into(),
+            |samples| {
+                Lda::new(Components::All)
+                    .fit(samples, &labels)
+                    .unwrap()
+                    .into()
+            },
             &plain,
             &changed,
         );
         assert_same_geometry(
             |samples| {
-                Pca { whiten: true, ..Pca::new(Components::All) }.fit(samples).unwrap().into()
+                Pca {
+                    whiten: true,
+                    ..Pca::new(Components::All)
+                }
+                .fit(samples)
+                .unwrap()
+                .into()
             },
             &plain,
             &changed,

@@ -52,7 +52,11 @@ pub fn find_axis<P: Primitive + Into<f32>>(
     } else {
         0.0
     };
-    let upright = if angle == 0.0 { edges } else { edges.turned(angle) };
+    let upright = if angle == 0.0 {
+        edges
+    } else {
+        edges.turned(angle)
+    };
     let (column, matched) = search.best_column(&upright);
     let [x, y] = upright.source_of(angle)(column, upright.middle_of_match(column));
     let energy: f32 = upright.values.iter().map(Complex32::norm_sqr).sum();
@@ -68,9 +72,12 @@ pub fn find_axis<P: Primitive + Into<f32>>(
 
 fn best_tilt(max_tilt: f32, matched: impl Fn(f32) -> f32) -> f32 {
     let steps = (max_tilt / TILT_STEP) as i32;
-    let coarse =
-        (-steps..=steps).map(|step| step as f32 * TILT_STEP).map(|tilt| (tilt, matched(tilt)));
-    let (mut tilt, mut best) = coarse.max_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default();
+    let coarse = (-steps..=steps)
+        .map(|step| step as f32 * TILT_STEP)
+        .map(|tilt| (tilt, matched(tilt)));
+    let (mut tilt, mut best) = coarse
+        .max_by(|a, b| a.1.total_cmp(&b.1))
+        .unwrap_or_default();
     let step = TILT_STEP / 2.0;
     let (mut before, mut after) = (matched(tilt - step), matched(tilt + step));
     if before > best.max(after) {
@@ -95,14 +102,21 @@ fn shrink<P: Primitive + Into<f32>>(
     let [full_width, full_height] = [image.width() as usize, image.height() as usize];
     let (width, height) = (full_width / factor, full_height / factor);
     let mut values = vec![0.0; width * height];
-    let rows = image.chunks_exact(full_width).skip(full_height % factor / 2).take(height * factor);
+    let rows = image
+        .chunks_exact(full_width)
+        .skip(full_height % factor / 2)
+        .take(height * factor);
     for (y, row) in rows.enumerate() {
         let blocks = row[full_width % factor / 2..].chunks_exact(factor);
         for (sum, block) in values[y / factor * width..][..width].iter_mut().zip(blocks) {
             *sum += block.iter().map(|&pixel| pixel.into()).sum::<f32>();
         }
     }
-    Grid { values, width, height }
+    Grid {
+        values,
+        width,
+        height,
+    }
 }
 
 impl<
@@ -115,17 +129,23 @@ impl<
 {
     /// The mean over a square of this radius, with the edges repeated.
     fn blurred(&self, radius: usize) -> Self {
-        self.blurred_down_and_transposed(radius).blurred_down_and_transposed(radius)
+        self.blurred_down_and_transposed(radius)
+            .blurred_down_and_transposed(radius)
     }
 
     fn blurred_down_and_transposed(&self, radius: usize) -> Self {
         let row = |y: usize| {
             &self.values[y.saturating_sub(radius).min(self.height - 1) * self.width..][..self.width]
         };
-        let (mut sums, mut values) =
-            (vec![T::default(); self.width], vec![T::default(); self.values.len()]);
-        (0..=2 * radius)
-            .for_each(|y| sums.iter_mut().zip(row(y)).for_each(|(sum, &value)| *sum += value));
+        let (mut sums, mut values) = (
+            vec![T::default(); self.width],
+            vec![T::default(); self.values.len()],
+        );
+        (0..=2 * radius).for_each(|y| {
+            sums.iter_mut()
+                .zip(row(y))
+                .for_each(|(sum, &value)| *sum += value)
+        });
         let share = 1.0 / (2 * radius + 1) as f32;
         for y in 0..self.height {
             values[y..]
@@ -138,7 +158,11 @@ impl<
                 .zip(changes)
                 .for_each(|(sum, (&entering, &leaving))| *sum += entering - leaving);
         }
-        Self { values, width: self.height, height: self.width }
+        Self {
+            values,
+            width: self.height,
+            height: self.width,
+        }
     }
 }
 
@@ -146,18 +170,32 @@ impl<
 /// straight edges match about any axis, and the local mean holds them.
 fn directions(image: &Grid<f32>) -> Option<Grid<Complex32>> {
     let &Grid { width, height, .. } = image;
-    let (least, most) =
-        image.values.iter().fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)));
+    let (least, most) = image
+        .values
+        .iter()
+        .fold((f32::MAX, f32::MIN), |(a, b), &v| (a.min(v), b.max(v)));
     if !(most > least && image.values.iter().all(|value| value.is_finite())) {
         return None;
     }
     // The offset keeps the noise of dark regions from becoming strong edges.
     let offset = 0.15 * (most - least);
-    let logs = image.values.iter().map(|value| (value - least + offset).ln());
-    let mut smooth = Grid { values: logs.collect(), width, height }.blurred(1);
+    let logs = image
+        .values
+        .iter()
+        .map(|value| (value - least + offset).ln());
+    let mut smooth = Grid {
+        values: logs.collect(),
+        width,
+        height,
+    }
+    .blurred(1);
     // Broad shading moves with the light, and would drag the axis along.
     let shading = smooth.blurred(width.min(height) / 24 + 1);
-    smooth.values.iter_mut().zip(shading.values).for_each(|(value, shading)| *value -= shading);
+    smooth
+        .values
+        .iter_mut()
+        .zip(shading.values)
+        .for_each(|(value, shading)| *value -= shading);
     let mut values = vec![Complex32::default(); width * height];
     for y in 1..height - 1 {
         for at in y * width + 1..(y + 1) * width - 1 {
@@ -170,11 +208,25 @@ fn directions(image: &Grid<f32>) -> Option<Grid<Complex32>> {
     }
     let typical = values.iter().map(|g| g.norm_sqr().sqrt()).sum::<f32>() / values.len() as f32;
     let fade = (0.7 * typical).powi(2).max(f32::MIN_POSITIVE);
-    values.iter_mut().for_each(|g| *g = *g * *g / (g.norm_sqr() + fade));
-    let mut edges = Grid { values, width, height };
+    values
+        .iter_mut()
+        .for_each(|g| *g = *g * *g / (g.norm_sqr() + fade));
+    let mut edges = Grid {
+        values,
+        width,
+        height,
+    };
     let means = edges.blurred(width.min(height) / 6 + 1);
-    edges.values.iter_mut().zip(means.values).for_each(|(value, mean)| *value -= mean);
-    edges.values.iter().any(|value| value.norm_sqr() > 1e-6).then_some(edges)
+    edges
+        .values
+        .iter_mut()
+        .zip(means.values)
+        .for_each(|(value, mean)| *value -= mean);
+    edges
+        .values
+        .iter()
+        .any(|value| value.norm_sqr() > 1e-6)
+        .then_some(edges)
 }
 
 impl Grid<Complex32> {
@@ -193,7 +245,10 @@ impl Grid<Complex32> {
     /// Resamples with a quadratic B-spline, which blurs every tilt alike. A linear kernel would
     /// leave the upright grid sharper than the others, and so favour it.
     fn turned(&self, angle: f32) -> Self {
-        let (source, phase) = (self.source_of(angle), Complex32::cis(-2.0 * angle.to_radians()));
+        let (source, phase) = (
+            self.source_of(angle),
+            Complex32::cis(-2.0 * angle.to_radians()),
+        );
         let taps = |at: f32, side: usize| {
             let nearest = (at + 0.5) as usize;
             let off = at - nearest as f32;
@@ -229,10 +284,18 @@ impl Grid<Complex32> {
         let span = twice.saturating_sub(self.width - 1)..twice.min(self.width - 1) + 1;
         let (mut total, mut moment) = (0.0, 0.0);
         for (y, row) in self.values.chunks_exact(self.width).enumerate() {
-            let weight = span.clone().map(|x| (row[x] * row[twice - x]).re).sum::<f32>().max(0.0);
+            let weight = span
+                .clone()
+                .map(|x| (row[x] * row[twice - x]).re)
+                .sum::<f32>()
+                .max(0.0);
             (total, moment) = (total + weight, moment + weight * y as f32);
         }
-        if total > 0.0 { moment / total } else { (self.height - 1) as f32 / 2.0 }
+        if total > 0.0 {
+            moment / total
+        } else {
+            (self.height - 1) as f32 / 2.0
+        }
     }
 }
 
@@ -242,7 +305,9 @@ struct Search {
 
 impl Search {
     fn new(width: usize) -> Self {
-        Self { forward: FftPlanner::new().plan_fft_forward((2 * width).next_multiple_of(64)) }
+        Self {
+            forward: FftPlanner::new().plan_fft_forward((2 * width).next_multiple_of(64)),
+        }
     }
 
     /// The column about which the rows match best, and that match.
@@ -254,11 +319,17 @@ impl Search {
         for row in edges.values.chunks_exact(edges.width) {
             spectrum[..row.len()].copy_from_slice(row);
             spectrum[row.len()..].fill(Complex32::default());
-            self.forward.process_with_scratch(&mut spectrum, &mut scratch);
-            total.iter_mut().zip(&spectrum).for_each(|(total, value)| *total += value * value);
+            self.forward
+                .process_with_scratch(&mut spectrum, &mut scratch);
+            total
+                .iter_mut()
+                .zip(&spectrum)
+                .for_each(|(total, value)| *total += value * value);
         }
         // The real part of an inverse transform is that of the conjugate's forward transform.
-        total.iter_mut().for_each(|value| *value = value.conj() / length as f32);
+        total
+            .iter_mut()
+            .for_each(|value| *value = value.conj() / length as f32);
         self.forward.process_with_scratch(&mut total, &mut scratch);
         let best = (1..2 * edges.width - 2)
             .max_by(|&a, &b| total[a].re.total_cmp(&total[b].re))

@@ -46,7 +46,11 @@ impl Axis {
 /// `image`'s own interpolation rounds to the pixel type, and takes floats to lie between 0 and 1.
 fn bilinear<P: Primitive + Into<f32>>(image: &ImageBuffer<Luma<P>, Vec<P>>, x: f32, y: f32) -> f32 {
     let level = |x: f32, y: f32| -> f32 {
-        image[((x as u32).min(image.width() - 1), (y as u32).min(image.height() - 1))][0].into()
+        image[(
+            (x as u32).min(image.width() - 1),
+            (y as u32).min(image.height() - 1),
+        )][0]
+            .into()
     };
     let (left, top) = (x.floor(), y.floor());
     let along = |y: f32| level(left, y) + (x - left) * (level(left + 1.0, y) - level(left, y));

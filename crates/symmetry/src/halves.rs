@@ -57,7 +57,9 @@ fn for_each_row<T, U>(
     out: &mut [U],
     fill: impl Fn(&[T], usize, &mut [U]),
 ) {
-    let Some(first_row) = start.checked_div(view_width) else { return };
+    let Some(first_row) = start.checked_div(view_width) else {
+        return;
+    };
     let (mut column, mut rest) = (start % view_width, out);
     for row in pixels.chunks_exact(width).skip(first_row) {
         if rest.is_empty() {
@@ -74,8 +76,10 @@ fn for_each_row<T, U>(
 #[inline(always)]
 fn pair<T: Copy, U>(row: &[T], column: usize, out: &mut [U], combine: impl Fn(T, T) -> U) {
     const BLOCK: usize = 16;
-    let (left, right) =
-        (&row[column..][..out.len()], &row[row.len() - column - out.len()..][..out.len()]);
+    let (left, right) = (
+        &row[column..][..out.len()],
+        &row[row.len() - column - out.len()..][..out.len()],
+    );
     if out.len() < BLOCK {
         return (0..out.len())
             .for_each(|at| out[at] = combine(left[at], right[right.len() - 1 - at]));
@@ -83,8 +87,10 @@ fn pair<T: Copy, U>(row: &[T], column: usize, out: &mut [U], combine: impl Fn(T,
     // Rows are short, so the last block overlaps the one before instead of leaving a slow tail.
     for first in (0..out.len()).step_by(BLOCK) {
         let first = first.min(out.len() - BLOCK);
-        let (left, right) =
-            (&left[first..][..BLOCK], &right[right.len() - first - BLOCK..][..BLOCK]);
+        let (left, right) = (
+            &left[first..][..BLOCK],
+            &right[right.len() - first - BLOCK..][..BLOCK],
+        );
         let out = &mut out[first..][..BLOCK];
         for at in 0..BLOCK {
             out[at] = combine(left[at], right[BLOCK - 1 - at]);
@@ -124,7 +130,9 @@ impl Part {
             || match self {
                 Self::Whole => {
                     let pixels = pixels.get(start..).unwrap_or_default();
-                    out.iter_mut().zip(pixels).for_each(|(out, &pixel)| *out = pixel.into());
+                    out.iter_mut()
+                        .zip(pixels)
+                        .for_each(|(out, &pixel)| *out = pixel.into());
                 }
                 Self::Left => rows!(|left, _| left.into()),
                 Self::Right => rows!(|_, right| right.into()),
@@ -158,7 +166,9 @@ impl Face {
         let mut view = FloatImage::new(self.width(width) as u32, image.height());
         let mut values = vec![0.0; view.len()];
         self.read(image, width, 0, &mut values);
-        view.iter_mut().zip(values).for_each(|(narrow, wide)| *narrow = wide as f32);
+        view.iter_mut()
+            .zip(values)
+            .for_each(|(narrow, wide)| *narrow = wide as f32);
         view
     }
 

@@ -38,5 +38,9 @@ pub enum Error {
 /// How far from the middle of three equally spaced values their parabola peaks, in steps.
 fn peak_offset(before: f32, at: f32, after: f32) -> f32 {
     let bend = before - 2.0 * at + after;
-    if bend < 0.0 { (0.5 * (before - after) / bend).clamp(-0.5, 0.5) } else { 0.0 }
+    if bend < 0.0 {
+        (0.5 * (before - after) / bend).clamp(-0.5, 0.5)
+    } else {
+        0.0
+    }
 }

@@ -17,13 +17,25 @@ pub fn find_range_axis(depth: &FloatImage, nose: [f32; 2], pixel_mm: f32) -> Res
         let (sine, cosine) = (roll as f32).to_radians().sin_cos();
         let at = |across: f32, down: f32| {
             let offset = [cosine * across - sine * down, sine * across + cosine * down];
-            interpolate(depth, nose[0] + offset[0] / pixel_mm, nose[1] + offset[1] / pixel_mm)
+            interpolate(
+                depth,
+                nose[0] + offset[0] / pixel_mm,
+                nose[1] + offset[1] / pixel_mm,
+            )
         };
         let mut pairs = Vec::new();
-        for down in (-REACH.1..=REACH.2).step_by(SPACING_MM).map(|down| down as f32) {
-            for across in (1..=REACH.0).step_by(SPACING_MM).map(|across| across as f32) {
+        for down in (-REACH.1..=REACH.2)
+            .step_by(SPACING_MM)
+            .map(|down| down as f32)
+        {
+            for across in (1..=REACH.0)
+                .step_by(SPACING_MM)
+                .map(|across| across as f32)
+            {
                 pairs.extend(
-                    at(across, down).zip(at(-across, down)).map(|(a, b)| (across, a - b, a + b)),
+                    at(across, down)
+                        .zip(at(-across, down))
+                        .map(|(a, b)| (across, a - b, a + b)),
                 );
             }
         }
@@ -36,14 +48,25 @@ pub fn find_range_axis(depth: &FloatImage, nose: [f32; 2], pixel_mm: f32) -> Res
     };
     let mismatches: Vec<f32> = (-MAX_ROLL..=MAX_ROLL).map(mismatch).collect();
     let measured = (0..mismatches.len()).filter(|&at| mismatches[at].is_finite());
-    let best =
-        measured.min_by(|&a, &b| mismatches[a].total_cmp(&mismatches[b])).ok_or(Error::Blank)?;
-    let around = mismatches.get(best.wrapping_sub(1)).zip(mismatches.get(best + 1));
-    let offset =
-        around.map_or(0.0, |(before, after)| peak_offset(-before, -mismatches[best], -after));
-    let (angle, score) =
-        (best as f32 - MAX_ROLL as f32 + offset, (1.0 - mismatches[best].sqrt()).max(0.0));
-    Ok(Axis { x: nose[0], y: nose[1], angle, score })
+    let best = measured
+        .min_by(|&a, &b| mismatches[a].total_cmp(&mismatches[b]))
+        .ok_or(Error::Blank)?;
+    let around = mismatches
+        .get(best.wrapping_sub(1))
+        .zip(mismatches.get(best + 1));
+    let offset = around.map_or(0.0, |(before, after)| {
+        peak_offset(-before, -mismatches[best], -after)
+    });
+    let (angle, score) = (
+        best as f32 - MAX_ROLL as f32 + offset,
+        (1.0 - mismatches[best].sqrt()).max(0.0),
+    );
+    Ok(Axis {
+        x: nose[0],
+        y: nose[1],
+        angle,
+        score,
+    })
 }
 
 /// The bilinear depth at a point, if its four pixels have data.

@@ -79,7 +79,10 @@ fn the_axis_and_its_tilt_are_found_under_side_light() {
         });
         let axis = find_axis(&image, 20.0).unwrap();
         let expected = x - (axis.y - 100.0) * angle.to_radians().tan();
-        assert!((axis.x - expected).abs() < 0.7 && (axis.angle - angle).abs() < 1.0, "{axis:?}");
+        assert!(
+            (axis.x - expected).abs() < 0.7 && (axis.angle - angle).abs() < 1.0,
+            "{axis:?}"
+        );
 
         let depth = FloatImage::from_fn(241, 200, |column, row| {
             Luma([20.0 * shape(column, row) + 0.1 * column as f32])
@@ -91,10 +94,16 @@ fn the_axis_and_its_tilt_are_found_under_side_light() {
 #[test]
 fn an_image_without_an_axis_is_an_error() {
     assert_eq!(find_axis(&GrayImage::new(50, 50), 0.0), Err(Error::Blank));
-    assert!(matches!(find_axis(&GrayImage::new(0, 50), 0.0), Err(Error::Size { .. })));
+    assert!(matches!(
+        find_axis(&GrayImage::new(0, 50), 0.0),
+        Err(Error::Size { .. })
+    ));
     let holes = FloatImage::from_pixel(50, 50, Luma([f32::NAN]));
     assert_eq!(
-        [find_axis(&holes, 5.0), find_range_axis(&holes, [25.0, 25.0], 1.0)],
+        [
+            find_axis(&holes, 5.0),
+            find_range_axis(&holes, [25.0, 25.0], 1.0)
+        ],
         [Err(Error::Blank), Err(Error::Blank)]
     );
 }
@@ -111,7 +120,10 @@ fn a_moved_and_tilted_pattern_gives_its_upright_half() {
         let (sine, cosine) = degrees.to_radians().sin_cos();
         symmetry::FloatImage::from_fn(100, 100, |x, y| {
             let (across, down) = (x as f32 - 49.5 - shift, y as f32 - 49.5);
-            image::Luma([pattern(cosine * across + sine * down, cosine * down - sine * across)])
+            image::Luma([pattern(
+                cosine * across + sine * down,
+                cosine * down - sine * across,
+            )])
         })
     };
     let expected = symmetry::to_ndarray(&Face::AverageHalf.of(&drawn(0.0, 0.0)));
@@ -119,6 +131,9 @@ fn a_moved_and_tilted_pattern_gives_its_upright_half() {
         let image = symmetry::from_ndarray(symmetry::to_ndarray(&drawn(shift, degrees)).view());
         let errors =
             symmetry::to_ndarray(&symmetry::average_half_face(&image).unwrap()) - &expected;
-        assert!(errors.iter().all(|error| error.abs() < 15.0), "{shift}, {degrees}");
+        assert!(
+            errors.iter().all(|error| error.abs() < 15.0),
+            "{shift}, {degrees}"
+        );
     }
 }

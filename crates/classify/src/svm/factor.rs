@@ -19,8 +19,9 @@ impl Factor {
     ) -> Self {
         let (size, mut left) = (diagonal.len(), diagonal);
         let mut columns = Vec::new();
-        while let Some(pivot) =
-            (0..size).filter(|&i| left[i] > floor).max_by(|&a, &b| left[a].total_cmp(&left[b]))
+        while let Some(pivot) = (0..size)
+            .filter(|&i| left[i] > floor)
+            .max_by(|&a, &b| left[a].total_cmp(&left[b]))
         {
             let done = columns.len();
             columns.resize(done + size, 0.0);
@@ -53,8 +54,12 @@ impl Factor {
 
     /// The rows of L, padded with zeros to `width`.
     pub(super) fn rows(&self, width: usize) -> Array2<f64> {
-        let value =
-            |(row, column)| self.columns.get(column * self.size + row).copied().unwrap_or(0.0);
+        let value = |(row, column)| {
+            self.columns
+                .get(column * self.size + row)
+                .copied()
+                .unwrap_or(0.0)
+        };
         Array2::from_shape_fn((self.size, width), value)
     }
 }

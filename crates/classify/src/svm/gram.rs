@@ -30,7 +30,11 @@ impl<'a> Gram<'a> {
             with_origin.clear();
         }
         let noise = 1024.0 * f64::EPSILON * squares.iter().copied().fold(0.0, f64::max);
-        Self { products, with_origin, noise }
+        Self {
+            products,
+            with_origin,
+            noise,
+        }
     }
 
     /// A linear decision on the samples as they are has Σ αᵢ yᵢ times this more to subtract.

@@ -60,7 +60,11 @@ impl Growth {
         };
         // Two more rounds on so large a part would cost more than the whole.
         let is_most = 3 * (self.part + added) > 2 * (self.part + self.rest);
-        if is_most && classes_overlap { self.rest } else { added.min(self.rest) }
+        if is_most && classes_overlap {
+            self.rest
+        } else {
+            added.min(self.rest)
+        }
     }
 }
 
@@ -80,18 +84,30 @@ impl Pair<'_> {
     /// αᵢ yᵢ for the first class and then the second, and the threshold that decisions subtract.
     pub fn solve(&self) -> Result<(Vec<f64>, f64), Error> {
         let (samples, border) = ([self.first, self.second].concat(), self.first.len());
-        let is_start = |at: usize| at.checked_sub(border).unwrap_or(at).is_multiple_of(START_STEP);
+        let is_start = |at: usize| {
+            at.checked_sub(border)
+                .unwrap_or(at)
+                .is_multiple_of(START_STEP)
+        };
         let (mut part, mut rest): (Vec<usize>, Vec<usize>) =
             (0..samples.len()).partition(|&at| samples.len() <= WHOLE || is_start(at));
         loop {
             let chosen: Vec<usize> = part.iter().map(|&at| samples[at]).collect();
-            let Solution { alphas, threshold, span } = self.solve_part(
+            let Solution {
+                alphas,
+                threshold,
+                span,
+            } = self.solve_part(
                 &chosen,
                 part.iter().map(|&at| at < border).collect(),
                 samples.len() <= WHOLE,
             )?;
             let mut decisions = vec![-threshold; rest.len()];
-            for (&sample, alpha) in chosen.iter().zip(&alphas).filter(|(_, alpha)| **alpha != 0.0) {
+            for (&sample, alpha) in chosen
+                .iter()
+                .zip(&alphas)
+                .filter(|(_, alpha)| **alpha != 0.0)
+            {
                 for (decision, &at) in decisions.iter_mut().zip(&rest) {
                     *decision += alpha * f64::from(self.similarities[sample][samples[at]]);
                 }
@@ -103,12 +119,21 @@ impl Pair<'_> {
             let inside = margins.partition_point(|(margin, _)| *margin < 1.0 - TOLERANCE);
             if inside == 0 {
                 let mut all = vec![0.0; samples.len()];
-                part.iter().zip(alphas).for_each(|(&at, alpha)| all[at] = alpha);
+                part.iter()
+                    .zip(alphas)
+                    .for_each(|(&at, alpha)| all[at] = alpha);
                 return Ok((all, threshold));
             }
             let wrong = margins.partition_point(|(margin, _)| *margin < 0.0);
             rest = margins.into_iter().map(|(_, at)| at).collect();
-            let added = Growth { part: part.len(), span, rest: rest.len(), inside, wrong }.added();
+            let added = Growth {
+                part: part.len(),
+                span,
+                rest: rest.len(),
+                inside,
+                wrong,
+            }
+            .added();
             part.extend(rest.drain(..added));
         }
     }
@@ -136,7 +161,11 @@ impl Pair<'_> {
                 "it did not converge; lower the cost C, or scale the values down".into(),
             ));
         }
-        Ok(Solution { alphas: solved.alpha, threshold: solved.rho, span })
+        Ok(Solution {
+            alphas: solved.alpha,
+            threshold: solved.rho,
+            span,
+        })
     }
 
     /// Rows whose inner products are the kernel's values to the last bit.
@@ -147,11 +176,21 @@ impl Pair<'_> {
     /// factor's error away, and the solver's kernel takes the lift off again.
     fn as_libsvm_sees(&self, solver: Solver, samples: &[usize]) -> (Solver, Array2<f64>) {
         let entry = |row: usize, column: usize| f64::from(self.similarities[column][row]);
-        let diagonal: Vec<f64> = samples.iter().map(|&sample| entry(sample, sample)).collect();
+        let diagonal: Vec<f64> = samples
+            .iter()
+            .map(|&sample| entry(sample, sample))
+            .collect();
         let largest = diagonal.iter().copied().fold(f64::MIN_POSITIVE, f64::max);
-        let factor = Factor::of(diagonal, largest * f64::from(f32::EPSILON), |pivot, column| {
-            column.iter_mut().zip(samples).for_each(|(out, &row)| *out = entry(row, samples[pivot]))
-        });
+        let factor = Factor::of(
+            diagonal,
+            largest * f64::from(f32::EPSILON),
+            |pivot, column| {
+                column
+                    .iter_mut()
+                    .zip(samples)
+                    .for_each(|(out, &row)| *out = entry(row, samples[pivot]))
+            },
+        );
         let root = 16.0 * 2f64.powi((largest.log2() / 2.0).ceil() as i32);
         // `ndarray` sums eight values at a time, and then the rest in order.
         let last = factor.rank().next_multiple_of(8);
@@ -170,7 +209,10 @@ impl Pair<'_> {
         let mut products = vec![0.0; self.gram.width()];
         let factor = Factor::of(diagonal, self.gram.noise, |pivot, column| {
             self.gram.read(samples[pivot], 0, &mut products);
-            column.iter_mut().zip(samples).for_each(|(out, &row)| *out = products[row]);
+            column
+                .iter_mut()
+                .zip(samples)
+                .for_each(|(out, &row)| *out = products[row]);
         });
         let rank = factor.rank().max(1);
         match self.kernel {

@@ -17,7 +17,8 @@ pub struct Databases {
 
 impl Databases {
     pub fn folder(self) -> PathBuf {
-        self.data.unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("halfface"))
+        self.data
+            .unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("halfface"))
     }
 }
 
@@ -79,12 +80,27 @@ pub struct Comparison {
 
 impl Comparison {
     pub fn designs(&self) -> Vec<Design> {
-        let protocols =
-            if self.split.is_empty() { vec![Protocol::Roles(None)] } else { self.split.clone() };
-        let &Self { repeats, seed, strangers, by_condition, .. } = self;
+        let protocols = if self.split.is_empty() {
+            vec![Protocol::Roles(None)]
+        } else {
+            self.split.clone()
+        };
+        let &Self {
+            repeats,
+            seed,
+            strangers,
+            by_condition,
+            ..
+        } = self;
         protocols
             .into_iter()
-            .map(|protocol| Design { protocol, repeats, seed, strangers, by_condition })
+            .map(|protocol| Design {
+                protocol,
+                repeats,
+                seed,
+                strangers,
+                by_condition,
+            })
             .collect()
     }
 
@@ -120,7 +136,10 @@ impl Data {
             shape: self.shape,
             range: self.range.format(),
         };
-        Input { path: self.data.clone(), options: recipe.grid.imply(options) }
+        Input {
+            path: self.data.clone(),
+            options: recipe.grid.imply(options),
+        }
     }
 }
 
@@ -140,10 +159,20 @@ pub struct Range {
     #[arg(long, value_name = "MM", help_heading = "Data")]
     pixel_mm: Option<f32>,
     /// The depth of one level, negative if smaller is nearer [default: 0.32, or 1 for floats]
-    #[arg(long, value_name = "MM", allow_negative_numbers = true, help_heading = "Data")]
+    #[arg(
+        long,
+        value_name = "MM",
+        allow_negative_numbers = true,
+        help_heading = "Data"
+    )]
     depth_mm: Option<f32>,
     /// The level that means no data [default: 0]
-    #[arg(long, value_name = "LEVEL", allow_negative_numbers = true, help_heading = "Data")]
+    #[arg(
+        long,
+        value_name = "LEVEL",
+        allow_negative_numbers = true,
+        help_heading = "Data"
+    )]
     no_data: Option<f32>,
 }
 
@@ -182,7 +211,9 @@ pub struct Limit {
 impl Limit {
     pub fn strictness(&self) -> Strictness {
         let by_rate = self.false_accepts.map(Strictness::FalseAccepts);
-        by_rate.or(self.threshold.map(Strictness::Threshold)).unwrap_or_default()
+        by_rate
+            .or(self.threshold.map(Strictness::Threshold))
+            .unwrap_or_default()
     }
 }
 
@@ -204,13 +235,17 @@ impl Args for RecipeFlags {
                 .value_delimiter(',')
         };
         let flags = SETTINGS.iter().map(|setting| {
-            flag(setting.key, setting.help).allow_negative_numbers(true).help_heading(heading)
+            flag(setting.key, setting.help)
+                .allow_negative_numbers(true)
+                .help_heading(heading)
         });
         let tune = flag(
             "tune",
             "Settings whose values are chosen by cross-validation on the training images, not compared",
         );
-        command.args(flags).arg(tune.value_name("SETTING").help_heading(heading))
+        command
+            .args(flags)
+            .arg(tune.value_name("SETTING").help_heading(heading))
     }
 
     fn augment_args_for_update(command: clap::Command) -> clap::Command {
@@ -226,7 +261,9 @@ impl FromArgMatches for RecipeFlags {
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
         let values = |key| matches.get_many::<String>(key).into_iter().flatten();
-        let mut given = SETTINGS.iter().filter(|setting| matches.contains_id(setting.key));
+        let mut given = SETTINGS
+            .iter()
+            .filter(|setting| matches.contains_id(setting.key));
         let done = given.try_for_each(|setting| self.grid.set(setting.key, values(setting.key)));
         let done = done.and_then(|()| values("tune").try_for_each(|key| self.grid.tune(key)));
         done.map_err(|error| {

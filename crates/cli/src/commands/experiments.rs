@@ -16,7 +16,9 @@ pub fn present(
     format: Format,
     compute: impl FnOnce() -> Result<Results>,
 ) -> Result<()> {
-    let output = out.map(|out| Output::open(out, contents, inputs)).transpose()?;
+    let output = out
+        .map(|out| Output::open(out, contents, inputs))
+        .transpose()?;
     let results = compute()?;
     print_results(&results, format)?;
     let is_empty = results.runs.is_empty() && results.studies.is_empty();
@@ -66,7 +68,10 @@ pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
             let studies = designs.iter().map(|design| {
                 experiment::study(&dataset, design, &comparison.recipe.grid, &extras, &bar)
             });
-            Ok(Results { studies: studies.collect::<Result<_, _>>()?, ..Results::of(Vec::new()) })
+            Ok(Results {
+                studies: studies.collect::<Result<_, _>>()?,
+                ..Results::of(Vec::new())
+            })
         },
     )
 }

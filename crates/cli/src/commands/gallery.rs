@@ -39,8 +39,12 @@ impl Change {
             "notes",
         ];
         let (people, thresholds) = (model.people(), model.thresholds());
-        let notes: Vec<String> =
-            self.advice.iter().map(Advice::to_string).chain(model.remarks()).collect();
+        let notes: Vec<String> = self
+            .advice
+            .iter()
+            .map(Advice::to_string)
+            .chain(model.remarks())
+            .collect();
         let mut sheet = Sheet::new("", header);
         sheet.push::<Value>([
             path.display().to_string().into(),
@@ -53,8 +57,12 @@ impl Change {
             thresholds.map(|known| Sheet::number(known.verify)).into(),
             notes.join(" ").into(),
         ]);
-        let mut remarks: Vec<String> =
-            self.advice.iter().take(ADVICE_SHOWN).map(Advice::to_string).collect();
+        let mut remarks: Vec<String> = self
+            .advice
+            .iter()
+            .take(ADVICE_SHOWN)
+            .map(Advice::to_string)
+            .collect();
         if self.advice.len() > ADVICE_SHOWN {
             remarks.push(format!(
                 "There are {} more such notes; --format json gives all.",
@@ -62,7 +70,11 @@ impl Change {
             ));
         }
         remarks.extend(model.remarks());
-        Summary { remarks, sentence: self.sentence, sheet }
+        Summary {
+            remarks,
+            sentence: self.sentence,
+            sheet,
+        }
     }
 }
 
@@ -77,7 +89,11 @@ impl Summary {
     fn present(self, format: Format) -> Result<()> {
         remark(self.remarks);
         note(&self.sentence);
-        if format == Format::Table { Ok(()) } else { print_sheet(&self.sheet, format) }
+        if format == Format::Table {
+            Ok(())
+        } else {
+            print_sheet(&self.sheet, format)
+        }
     }
 }
 
@@ -93,7 +109,11 @@ fn update(
 
 fn photographs_of(model: &Model, subject: &str) -> usize {
     let name = Name::new(subject);
-    model.photographs().iter().filter(|photograph| photograph.subject == name.as_str()).count()
+    model
+        .photographs()
+        .iter()
+        .filter(|photograph| photograph.subject == name.as_str())
+        .count()
 }
 
 pub fn train(
@@ -112,10 +132,20 @@ pub fn train(
     drop(bar);
     model.save(out, force)?;
     remark(notes);
-    let sentence = format!("wrote {} with {} people", out.display(), model.people().len());
-    Change { action: "trained", subject: None, images: model.photographs().len(), advice, sentence }
-        .summarise(out, &model)
-        .present(format)
+    let sentence = format!(
+        "wrote {} with {} people",
+        out.display(),
+        model.people().len()
+    );
+    Change {
+        action: "trained",
+        subject: None,
+        images: model.photographs().len(),
+        advice,
+        sentence,
+    }
+    .summarise(out, &model)
+    .present(format)
 }
 
 pub fn enroll(person: &Person, paths: &[PathBuf], eyes: &Eyes, format: Format) -> Result<()> {
@@ -160,7 +190,11 @@ pub fn remove(
                 let subject = subject.unwrap_or_default();
                 let images = photographs_of(model, subject);
                 model.remove(subject)?;
-                (Name::new(subject).to_string(), images, format!("removed {subject}"))
+                (
+                    Name::new(subject).to_string(),
+                    images,
+                    format!("removed {subject}"),
+                )
             }
         };
         Ok(Change {

@@ -9,13 +9,18 @@ use serde_json::Value;
 pub fn inspect_model(model: &Model) -> Vec<Sheet> {
     let (people, rates, settings) = (model.people(), model.rates(), model.recipe().settings());
     let threshold = |pick: fn(Thresholds) -> f32| {
-        model.thresholds().map_or("none".into(), |known| Sheet::number(pick(known)))
+        model
+            .thresholds()
+            .map_or("none".into(), |known| Sheet::number(pick(known)))
     };
     let overview = [
         ("format version", model.format().into()),
         ("takes", model.kind().to_string().into()),
         ("people", people.len().into()),
-        ("templates", people.iter().map(|person| person.1).sum::<usize>().into()),
+        (
+            "templates",
+            people.iter().map(|person| person.1).sum::<usize>().into(),
+        ),
         ("identify threshold", threshold(|known| known.identify)),
         ("identify false-accept rate", rates.identify.into()),
         ("verify threshold", threshold(|known| known.verify)),
@@ -26,17 +31,30 @@ pub fn inspect_model(model: &Model) -> Vec<Sheet> {
         Sheet::of_facts(
             "Recipe",
             SETTINGS.iter().filter_map(|setting| {
-                Some((setting.key.into(), settings.get(setting.key)?.as_str().into()))
+                Some((
+                    setting.key.into(),
+                    settings.get(setting.key)?.as_str().into(),
+                ))
             }),
         ),
         Sheet::of_counts("Templates of each person", people),
-        Sheet::of_facts("Photographs", model.photographs().into_iter().map(describe_photograph)),
+        Sheet::of_facts(
+            "Photographs",
+            model.photographs().into_iter().map(describe_photograph),
+        ),
     ]
 }
 
 fn describe_photograph(photograph: Photograph) -> (String, Value) {
-    let source = photograph.source.as_deref().unwrap_or("source not recorded");
-    let role = if photograph.trained { "trained on" } else { "enrolled" };
+    let source = photograph
+        .source
+        .as_deref()
+        .unwrap_or("source not recorded");
+    let role = if photograph.trained {
+        "trained on"
+    } else {
+        "enrolled"
+    };
     let held = match (100.0 * photograph.threshold_share).round() {
         100.0 => String::new(),
         percent => format!("; held to {percent}% of the thresholds"),

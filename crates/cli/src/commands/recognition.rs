@@ -26,22 +26,31 @@ fn fail_if_any(
     total: usize,
 ) -> Result<()> {
     if errors.len() > 1 {
-        errors.iter().for_each(|error| note(&format!("error: {error}")));
+        errors
+            .iter()
+            .for_each(|error| note(&format!("error: {error}")));
         bail!("{} of the {total} images could not be used", errors.len());
     }
     errors.pop().map_or(Ok(()), |error| Err(error.into()))
 }
 
 pub fn locate(paths: &[PathBuf], range: &Range, format: Format) -> Result<()> {
-    let (images, kind) =
-        (facedata::images_at(paths, None)?, range.format().map_or(Kind::Photographs, Kind::Range));
+    let (images, kind) = (
+        facedata::images_at(paths, None)?,
+        range.format().map_or(Kind::Photographs, Kind::Range),
+    );
     let find = |(path, _): &Image| {
         pipeline::stages::locate(kind.open(path)?, kind)
             .map_err(|error| error.about(path.display()))
     };
-    let (mut sheet, mut errors) =
-        (Sheet::new("", ["image", "x", "y", "angle", "score"]), Vec::new());
-    for ((path, _), found) in images.iter().zip(images.par_iter().map(find).collect::<Vec<_>>()) {
+    let (mut sheet, mut errors) = (
+        Sheet::new("", ["image", "x", "y", "angle", "score"]),
+        Vec::new(),
+    );
+    for ((path, _), found) in images
+        .iter()
+        .zip(images.par_iter().map(find).collect::<Vec<_>>())
+    {
         match found {
             Ok(axis) => {
                 let numbers = [axis.x, axis.y, axis.angle, axis.score]
@@ -62,12 +71,20 @@ pub fn load(path: &Path) -> Result<Model> {
 }
 
 pub fn remark_on_eyes(model: &Model, eyes: &Eyes) {
-    remark(eyes.eyes.as_ref().and_then(|_| experiment::unused_eyes(&[*model.recipe()])));
+    remark(
+        eyes.eyes
+            .as_ref()
+            .and_then(|_| experiment::unused_eyes(&[*model.recipe()])),
+    );
 }
 
 pub fn probes(model: &Model, images: &[Image], bar: &Bar) -> Vec<Result<Probe, Error>> {
     let open = |(path, landmarks): &Image| model.open(path, landmarks);
-    images.par_iter().map(open).inspect(|_| bar.tick()).collect()
+    images
+        .par_iter()
+        .map(open)
+        .inspect(|_| bar.tick())
+        .collect()
 }
 
 /// The name if it is accepted, and otherwise why there is none.
@@ -120,7 +137,11 @@ impl Answers {
                 found.subject.as_str().into(),
                 Sheet::number(found.distance),
                 found.accepted.into(),
-                if rank == 1 { answer(Some(found), probe) } else { Value::Null },
+                if rank == 1 {
+                    answer(Some(found), probe)
+                } else {
+                    Value::Null
+                },
                 found.threshold.map(Sheet::number).into(),
                 rate(found),
                 Value::Null,
@@ -161,7 +182,10 @@ pub fn identify(
     strictness: Strictness,
     format: Format,
 ) -> Result<()> {
-    let (model, images) = (load(model)?, facedata::images_at(paths, eyes.eyes.as_deref())?);
+    let (model, images) = (
+        load(model)?,
+        facedata::images_at(paths, eyes.eyes.as_deref())?,
+    );
     remark_on_eyes(&model, eyes);
     let (mut answers, mut errors) = (Answers::new(), Vec::new());
     let bar = Bar::new(false);
@@ -204,7 +228,15 @@ pub fn verify(
     let found = model.verify_with(&person.subject, &probe, strictness)?;
     let mut sheet = Sheet::new(
         "",
-        ["image", "subject", "distance", "threshold", "accepted", "answer", "stranger_rate"],
+        [
+            "image",
+            "subject",
+            "distance",
+            "threshold",
+            "accepted",
+            "answer",
+            "stranger_rate",
+        ],
     );
     sheet.push([
         path.display().to_string().into(),

@@ -11,7 +11,10 @@ use crate::summary::place_of;
 use crate::{DataSummary, Run, SampleSummary};
 
 pub(super) fn people_in(dataset: &Dataset, samples: &[usize]) -> BTreeSet<usize> {
-    samples.iter().map(|&sample| dataset.samples()[sample].person).collect()
+    samples
+        .iter()
+        .map(|&sample| dataset.samples()[sample].person)
+        .collect()
 }
 
 /// Notes on probes that are no fair test: copies of images that the method saw, and strangers.
@@ -19,7 +22,12 @@ pub(super) fn overlap(dataset: &Dataset, splits: &[Split], prepared: &Prepared) 
     let [mut identical, mut near_copies, mut strangers] = [const { BTreeSet::new() }; 3];
     for split in splits {
         let seen = |numbers: &[u64]| -> HashSet<u64> {
-            split.train.iter().chain(&split.gallery).map(|&sample| numbers[sample]).collect()
+            split
+                .train
+                .iter()
+                .chain(&split.gallery)
+                .map(|&sample| numbers[sample])
+                .collect()
         };
         let (seen_images, seen_pictures) =
             (seen(&prepared.fingerprints), seen(&prepared.originals));
@@ -35,12 +43,21 @@ pub(super) fn overlap(dataset: &Dataset, splits: &[Split], prepared: &Prepared) 
     }
     let note = |(probes, what): (BTreeSet<usize>, &str)| {
         let example = &dataset.samples()[*probes.first()?].name;
-        Some(format!("Probes that {what}: {} (such as {example}).", probes.len()))
+        Some(format!(
+            "Probes that {what}: {} (such as {example}).",
+            probes.len()
+        ))
     };
     let kinds = [
         (identical, "are identical to a training or gallery image"),
-        (near_copies, "are near copies of a training or gallery image"),
-        (strangers, "show somebody outside the gallery, and so count in no rank"),
+        (
+            near_copies,
+            "are near copies of a training or gallery image",
+        ),
+        (
+            strangers,
+            "show somebody outside the gallery, and so count in no rank",
+        ),
     ];
     kinds.into_iter().filter_map(note).collect()
 }
@@ -59,7 +76,10 @@ pub(crate) fn without_effect<'a>(
 /// The note for an eye file that was given, if none of `recipes` is centred by landmarks.
 pub fn unused_eyes(recipes: &[Recipe]) -> Option<String> {
     let by_landmarks = |recipe: &Recipe| {
-        matches!(recipe.preparation.center, Center::Eyes | Center::Nose | Center::NoseUpright)
+        matches!(
+            recipe.preparation.center,
+            Center::Eyes | Center::Nose | Center::NoseUpright
+        )
     };
     let note = "No recipe here is centred by the eyes, so the file of eyes had no effect; `--center eyes` uses it.";
     (!recipes.iter().any(by_landmarks)).then(|| note.into())
@@ -104,10 +124,14 @@ pub(crate) fn name_apart(runs: &mut [Run]) {
     }
     let mut seen: HashMap<(String, String), Vec<_>> = HashMap::new();
     for run in runs {
-        let splits =
-            run.files.iter().find(|file| file.0 == "splits.json").map(|file| xxh3_64(&file.1));
+        let splits = run
+            .files
+            .iter()
+            .find(|file| file.0 == "splits.json")
+            .map(|file| xxh3_64(&file.1));
         let place = place_of(
-            seen.entry((run.data.name.clone(), run.protocol.clone())).or_default(),
+            seen.entry((run.data.name.clone(), run.protocol.clone()))
+                .or_default(),
             splits,
         );
         run.protocol = numbered(&run.protocol, place);
@@ -115,5 +139,9 @@ pub(crate) fn name_apart(runs: &mut [Run]) {
 }
 
 fn numbered(name: &str, earlier: usize) -> String {
-    if earlier == 0 { name.into() } else { format!("{name} ({})", earlier + 1) }
+    if earlier == 0 {
+        name.into()
+    } else {
+        format!("{name} ({})", earlier + 1)
+    }
 }

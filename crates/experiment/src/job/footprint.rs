@@ -37,15 +37,22 @@ impl Job {
     }
 
     fn workload(&self, splits: &[Split], extras: &Extras) -> Workload {
-        let Some(largest) =
-            splits.iter().max_by_key(|split| split.train.len() + split.gallery.len())
+        let Some(largest) = splits
+            .iter()
+            .max_by_key(|split| split.train.len() + split.gallery.len())
         else {
             return Workload::default();
         };
-        let mut workload =
-            Workload::of(&self.dataset, &largest.train, &largest.gallery, probes_of(largest));
+        let mut workload = Workload::of(
+            &self.dataset,
+            &largest.train,
+            &largest.gallery,
+            probes_of(largest),
+        );
         if splits.len() > 1 || self.is_tuned() {
-            workload.pool = workload.pool.max(self.dataset.samples().len().min(SHARED_POOL));
+            workload.pool = workload
+                .pool
+                .max(self.dataset.samples().len().min(SHARED_POOL));
             if workload.training <= LARGE_SPLIT {
                 workload.splits_at_once = rayon::current_num_threads();
             }

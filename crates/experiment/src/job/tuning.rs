@@ -24,7 +24,9 @@ pub fn choose_recipe(
         return Ok((grid.single(job.dataset.kind)?, job.notes));
     }
     job.dataset = job.dataset.subset(&training).in_grey_levels()?;
-    job.designs = vec![Design::new(Protocol::KFold(FOLDS.min(training.len()).max(2)))];
+    job.designs = vec![Design::new(Protocol::KFold(
+        FOLDS.min(training.len()).max(2),
+    ))];
     job.check_footprint(&Extras::default())?;
     let all: Vec<usize> = (0..training.len()).collect();
     let chosen = job.choose(&job.prepare(progress)?, &[&all], 0, progress)?;
@@ -42,8 +44,15 @@ impl Job {
     ) -> Result<Vec<Vec<usize>>, Error> {
         // A recipe with nothing to choose is not fitted on the folds, which may be too small for it.
         let mut rivals = Vec::new();
-        for choice in self.choices.iter().filter(|choice| choice.candidates.len() > 1) {
-            choice.candidates.iter().for_each(|&recipe| _ = place_of(&mut rivals, recipe));
+        for choice in self
+            .choices
+            .iter()
+            .filter(|choice| choice.candidates.len() > 1)
+        {
+            choice
+                .candidates
+                .iter()
+                .for_each(|&recipe| _ = place_of(&mut rivals, recipe));
         }
         let mut chosen = Vec::new();
         for training in trainings {
@@ -52,12 +61,18 @@ impl Job {
                 error.during("while tuning on four fifths of the training images".into())
             })?;
             let merit = |recipe: &&Recipe| {
-                rivals.iter().position(|rival| rival == *recipe).map(|at| correct[at])
+                rivals
+                    .iter()
+                    .position(|rival| rival == *recipe)
+                    .map(|at| correct[at])
             };
             let place = |choice: &Choice| {
                 // The last of equals is the greatest, so a tie goes to the first candidate.
                 let best = choice.candidates.iter().rev().max_by_key(merit);
-                self.recipes.iter().position(|recipe| Some(recipe) == best).unwrap_or(0)
+                self.recipes
+                    .iter()
+                    .position(|recipe| Some(recipe) == best)
+                    .unwrap_or(0)
             };
             chosen.push(self.choices.iter().map(place).collect());
         }
@@ -103,14 +118,22 @@ fn folds(
     originals: &[u64],
     seed: u64,
 ) -> Result<Vec<Split>, Error> {
-    let (inner, originals) =
-        (dataset.subset(training), training.iter().map(|&at| originals[at]).collect::<Vec<_>>());
-    if inner.by_person().iter().all(|own| own.iter().all(|&at| originals[at] == originals[own[0]]))
+    let (inner, originals) = (
+        dataset.subset(training),
+        training.iter().map(|&at| originals[at]).collect::<Vec<_>>(),
+    );
+    if inner
+        .by_person()
+        .iter()
+        .all(|own| own.iter().all(|&at| originals[at] == originals[own[0]]))
     {
         return Ok(Vec::new());
     }
-    let mut folds = Design { seed, ..Design::new(Protocol::KFold(FOLDS.min(training.len()))) }
-        .splits(&inner, Some(&originals))?;
+    let mut folds = Design {
+        seed,
+        ..Design::new(Protocol::KFold(FOLDS.min(training.len())))
+    }
+    .splits(&inner, Some(&originals))?;
     for fold in &mut folds {
         let probes = fold.probes.iter_mut().flat_map(|set| &mut set.samples);
         fold.train

@@ -36,7 +36,12 @@ const DATA_KEYS: [&str; 19] = [
 impl Plan {
     /// Reads a plan's file. Paths in it are relative to the file.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::parse(&encoding_rs::UTF_8.decode(&read_limited(path, limits::PLAN_BYTES)?).0, path)
+        Self::parse(
+            &encoding_rs::UTF_8
+                .decode(&read_limited(path, limits::PLAN_BYTES)?)
+                .0,
+            path,
+        )
     }
 
     /// Reads a plan's text, as if it were in the file `path`.
@@ -47,22 +52,32 @@ impl Plan {
         })?;
         let top = top.get_ref();
         let shared = text.block(&Block::empty(), top, 0, false, &["name", "data", "recipe"])?;
-        let data = top
-            .get("data")
-            .map_or(Ok(vec![shared.clone()]), |data| text.blocks(&shared, data, false))?;
-        let recipes = top.get("recipe").map_or(Ok(vec![Block::empty()]), |recipes| {
-            text.blocks(&Block::empty(), recipes, true)
+        let data = top.get("data").map_or(Ok(vec![shared.clone()]), |data| {
+            text.blocks(&shared, data, false)
         })?;
+        let recipes = top
+            .get("recipe")
+            .map_or(Ok(vec![Block::empty()]), |recipes| {
+                text.blocks(&Block::empty(), recipes, true)
+            })?;
         let name = match top.get("name") {
             Some(name) => name
                 .get_ref()
                 .as_str()
                 .ok_or_else(|| text.error(name.span().start, "name should be a text in quotes"))?
                 .into(),
-            None => path.file_stem().unwrap_or_default().to_string_lossy().into(),
+            None => path
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into(),
         };
         let fail = |line, problem: &str| {
-            Err(Error::Plan { path: path.into(), line, problem: problem.into() })
+            Err(Error::Plan {
+                path: path.into(),
+                line,
+                problem: problem.into(),
+            })
         };
         if data.is_empty() || recipes.is_empty() {
             return fail(1, "a plan needs at least one data set and one recipe");
@@ -78,7 +93,12 @@ impl Plan {
                 return fail(block.line, "give either probe or split, not both");
             }
         }
-        Ok(Self { name, path: path.into(), data, recipes })
+        Ok(Self {
+            name,
+            path: path.into(),
+            data,
+            recipes,
+        })
     }
 }
 
@@ -90,7 +110,12 @@ struct Text<'a> {
 
 impl Text<'_> {
     fn line(&self, offset: usize) -> usize {
-        1 + self.text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
+        1 + self
+            .text
+            .bytes()
+            .take(offset)
+            .filter(|&byte| byte == b'\n')
+            .count()
     }
 
     fn error(&self, offset: usize, problem: impl ToString) -> Error {
@@ -110,11 +135,18 @@ impl Text<'_> {
         is_recipe: bool,
         skipped: &[&str],
     ) -> Result<Block, Error> {
-        let mut block = Block { line: self.line(at), ..start.clone() };
-        for (key, value) in
-            table.iter().filter(|(key, _)| !skipped.contains(&key.get_ref().as_ref()))
+        let mut block = Block {
+            line: self.line(at),
+            ..start.clone()
+        };
+        for (key, value) in table
+            .iter()
+            .filter(|(key, _)| !skipped.contains(&key.get_ref().as_ref()))
         {
-            let (at, key) = (key.span().start, key.get_ref().to_lowercase().replace('_', "-"));
+            let (at, key) = (
+                key.span().start,
+                key.get_ref().to_lowercase().replace('_', "-"),
+            );
             if is_recipe && key != "tune" && DATA_KEYS.contains(&key.as_str()) {
                 return Err(self.error(
                     at,
@@ -130,14 +162,23 @@ impl Text<'_> {
             block.lines.insert(key, self.line(at));
         }
         let is_own = |key: &&str| {
-            block.lines.get(*key).is_some_and(|line| Some(line) != start.lines.get(*key))
+            block
+                .lines
+                .get(*key)
+                .is_some_and(|line| Some(line) != start.lines.get(*key))
         };
-        let denies_range =
-            table.get("range").is_some_and(|value| value.get_ref().as_bool() == Some(false));
-        match ["pixel-mm", "depth-mm", "no-data"].into_iter().find(is_own).filter(|_| denies_range)
+        let denies_range = table
+            .get("range")
+            .is_some_and(|value| value.get_ref().as_bool() == Some(false));
+        match ["pixel-mm", "depth-mm", "no-data"]
+            .into_iter()
+            .find(is_own)
+            .filter(|_| denies_range)
         {
-            Some(key) => Err(self
-                .error(at, format!("{key} is for range images, but range is false; remove one"))),
+            Some(key) => Err(self.error(
+                at,
+                format!("{key} is for range images, but range is false; remove one"),
+            )),
             None => Ok(block),
         }
     }
@@ -152,11 +193,20 @@ impl Text<'_> {
         let block = |item: &Spanned<DeValue<'_>>| match item.get_ref() {
             DeValue::Table(table) => self.block(start, table, item.span().start, is_recipe, &[]),
             DeValue::String(path) if !is_recipe => {
-                let source =
-                    Some(Source::Path(beside(self.path.parent().unwrap_or(Path::new("")), path)));
-                Ok(Block { line: self.line(item.span().start), source, ..start.clone() })
+                let source = Some(Source::Path(beside(
+                    self.path.parent().unwrap_or(Path::new("")),
+                    path,
+                )));
+                Ok(Block {
+                    line: self.line(item.span().start),
+                    source,
+                    ..start.clone()
+                })
             }
-            _ => Err(self.error(item.span().start, "write it as a [[data]] or [[recipe]] block")),
+            _ => Err(self.error(
+                item.span().start,
+                "write it as a [[data]] or [[recipe]] block",
+            )),
         };
         match value.get_ref() {
             DeValue::Array(items) => items.iter().map(block).collect(),
@@ -210,7 +260,8 @@ impl Block {
         folder: &Path,
     ) -> Result<(), Box<dyn std::error::Error>> {
         fn parsed<T: std::str::FromStr>(key: &str, text: &str, wanted: &str) -> Result<T, String> {
-            text.parse().map_err(|_| format!("{key} cannot be `{text}`: write {wanted}"))
+            text.parse()
+                .map_err(|_| format!("{key} cannot be `{text}`: write {wanted}"))
         }
         match key {
             "tune" => return Ok(values.iter().try_for_each(|key| self.grid.tune(key))?),
@@ -236,14 +287,16 @@ impl Block {
         }
         let [text] = &values[..] else {
             return Err(
-                format!("{key} takes one value; use another [[data]] block for another").into()
+                format!("{key} takes one value; use another [[data]] block for another").into(),
             );
         };
         let (whole, number, truth) = ("a whole number", "a number", "true or false");
         match key {
             "path" => self.source = Some(Source::Path(beside(folder, text))),
             "database" if text == "synthetic" || text == "synthetic-range" => {
-                self.source = Some(Source::Synthetic { range: text != "synthetic" })
+                self.source = Some(Source::Synthetic {
+                    range: text != "synthetic",
+                })
             }
             "database" => {
                 let known = "yale, orl, yaleb, ar, feret, texas, synthetic or synthetic-range, or give a path";

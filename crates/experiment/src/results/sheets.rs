@@ -73,19 +73,38 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
         "dims",
     ];
     let others = SETTINGS[3..].iter().map(|setting| {
-        if setting.key == "dims" { "dims_asked".into() } else { setting.key.replace('-', "_") }
+        if setting.key == "dims" {
+            "dims_asked".into()
+        } else {
+            setting.key.replace('-', "_")
+        }
     });
-    let last = ["tuned", "converged", "strangers", "eer", "synthetic", "seed"];
+    let last = [
+        "tuned",
+        "converged",
+        "strangers",
+        "eer",
+        "synthetic",
+        "seed",
+    ];
     let mut sheet = Sheet::new(
         "Cells",
-        first.map(String::from).into_iter().chain(others).chain(last.map(String::from)),
+        first
+            .map(String::from)
+            .into_iter()
+            .chain(others)
+            .chain(last.map(String::from)),
     );
-    for (run, cell) in
-        runs.into_iter().flat_map(|run| run.cells.iter().map(move |cell| (run, cell)))
+    for (run, cell) in runs
+        .into_iter()
+        .flat_map(|run| run.cells.iter().map(move |cell| (run, cell)))
     {
         let setting = |key: &str| {
             Value::from(
-                cell.chosen.get(key).or(run.recipes[cell.recipe].get(key)).map(String::as_str),
+                cell.chosen
+                    .get(key)
+                    .or(run.recipes[cell.recipe].get(key))
+                    .map(String::as_str),
             )
         };
         let accuracy = cell.answers.accuracy();
@@ -94,13 +113,25 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
             .into();
         row.extend([cell.repeat.into(), cell.probe_set.as_str().into()]);
         row.extend(SETTINGS[..3].iter().map(|known| setting(known.key)));
-        row.extend([accuracy.correct.into(), accuracy.total.into(), cell.dims.into()]);
+        row.extend([
+            accuracy.correct.into(),
+            accuracy.total.into(),
+            cell.dims.into(),
+        ]);
         row.extend(SETTINGS[3..].iter().map(|known| setting(known.key)));
         row.extend([
-            cell.chosen.keys().cloned().collect::<Vec<_>>().join(" ").into(),
+            cell.chosen
+                .keys()
+                .cloned()
+                .collect::<Vec<_>>()
+                .join(" ")
+                .into(),
             cell.converged.into(),
             (cell.answers.probes.len() - accuracy.total).into(),
-            cell.verification.as_ref().map(|curve| curve.equal_error_rate).into(),
+            cell.verification
+                .as_ref()
+                .map(|curve| curve.equal_error_rate)
+                .into(),
             run.data.synthetic.into(),
             run.seed.into(),
         ]);

@@ -17,8 +17,9 @@ pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool)
         .iter()
         .flat_map(|fold| &fold.0.probes)
         .for_each(|set| _ = place_of(&mut names, &set.name));
-    for (name, recipe) in
-        names.into_iter().flat_map(|name| (0..folds[0].1.len()).map(move |recipe| (name, recipe)))
+    for (name, recipe) in names
+        .into_iter()
+        .flat_map(|name| (0..folds[0].1.len()).map(move |recipe| (name, recipe)))
     {
         let fits = || folds.iter().map(|fold| fold.1[recipe].1);
         let outcomes = folds.iter().zip(fits()).filter_map(|((split, _), fit)| {
@@ -26,14 +27,21 @@ pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool)
         });
         let outcomes: Vec<&Outcome> = outcomes.collect();
         let joined = |list: fn(&Answers) -> &Vec<u32>| {
-            outcomes.iter().flat_map(|outcome| list(&outcome.answers)).copied().collect()
+            outcomes
+                .iter()
+                .flat_map(|outcome| list(&outcome.answers))
+                .copied()
+                .collect()
         };
         let has_curves = outcomes.iter().all(|outcome| outcome.has_curves);
         let cell = Cell {
             recipe,
             repeat: folds[0].0.repeat,
             probe_set: name.clone(),
-            chosen: chosen(&run.recipes[recipe], folds.iter().map(|fold| fold.1[recipe].0)),
+            chosen: chosen(
+                &run.recipes[recipe],
+                folds.iter().map(|fold| fold.1[recipe].0),
+            ),
             values: folds[0].1[recipe].1.values,
             dims: fits().filter_map(|fit| fit.dims).min(),
             energy: fits().filter_map(|fit| fit.energy).reduce(f64::min),
@@ -62,11 +70,21 @@ fn chosen<'a>(settings: &Settings, used: impl Iterator<Item = &'a Recipe> + Clon
             .for_each(|value| _ = place_of(&mut distinct, value));
         (key.clone(), distinct.join("|"))
     };
-    settings.iter().filter(|(_, value)| *value == "tuned").map(|(key, _)| values(key)).collect()
+    settings
+        .iter()
+        .filter(|(_, value)| *value == "tuned")
+        .map(|(key, _)| values(key))
+        .collect()
 }
 
 fn verification(run: &Run, outcomes: &[&Outcome]) -> Option<Curve> {
-    if let [Outcome { impostors: Impostors::Counted(roc), .. }] = outcomes {
+    if let [
+        Outcome {
+            impostors: Impostors::Counted(roc),
+            ..
+        },
+    ] = outcomes
+    {
         return Curve::of(roc);
     }
     let distances = |genuine: bool| {
@@ -88,7 +106,10 @@ fn open_set(outcomes: &[&Outcome]) -> Option<Curve> {
         .clone()
         .filter(|probe| *probe.0 > 0)
         .map(|(&rank, &distance)| if rank == 1 { distance } else { f32::INFINITY });
-    curve(known, probes.filter(|probe| *probe.0 == 0).map(|probe| *probe.1))
+    curve(
+        known,
+        probes.filter(|probe| *probe.0 == 0).map(|probe| *probe.1),
+    )
 }
 
 fn curve(

@@ -10,7 +10,11 @@ use crate::text::for_file_name;
 use crate::{Cell, Error, Run, Sheet};
 
 fn stem(run: &Run, recipe: usize) -> String {
-    format!("{}-{}", recipe + 1, for_file_name(&label(&run.recipes, recipe)))
+    format!(
+        "{}-{}",
+        recipe + 1,
+        for_file_name(&label(&run.recipes, recipe))
+    )
 }
 
 /// Bob's CSV, in which a higher score is more alike: the negated distance to each person.
@@ -49,16 +53,24 @@ pub(super) fn add_scores(run: &mut Run, cell: &Cell, outcomes: &[&Outcome]) {
 
 /// A matrix for each recipe whose codes were kept, and beside it the image and person of each row.
 pub(crate) fn add_features(run: &mut Run, fits: &[(&Recipe, &Fit)]) -> Result<(), Error> {
-    for (recipe, (samples, codes)) in
-        fits.iter().enumerate().filter_map(|(at, fit)| Some((at, fit.1.codes.as_ref()?)))
+    for (recipe, (samples, codes)) in fits
+        .iter()
+        .enumerate()
+        .filter_map(|(at, fit)| Some((at, fit.1.codes.as_ref()?)))
     {
         let mut labels = Sheet::new("", ["image", "subject"]);
         for sample in samples.iter().map(|&at| &run.data.samples[at]) {
             labels.push([sample.name.as_str(), &run.data.people[sample.person]]);
         }
         let stem = stem(run, recipe);
-        run.files.push((format!("features/{stem}.npy"), npy(codes).map_err(Error::drawing)?));
-        run.files.push((format!("features/{stem}.labels.csv"), labels.to_csv().into_bytes()));
+        run.files.push((
+            format!("features/{stem}.npy"),
+            npy(codes).map_err(Error::drawing)?,
+        ));
+        run.files.push((
+            format!("features/{stem}.labels.csv"),
+            labels.to_csv().into_bytes(),
+        ));
     }
     Ok(())
 }

@@ -66,7 +66,8 @@ impl Outcome {
                         .filter(|other| other.0 != people[probe])
                         .for_each(|other| roc.add_impostor(other.1));
                 } else if keep {
-                    own.scores.extend(own.ranker.by_person().map(|person| person.1));
+                    own.scores
+                        .extend(own.ranker.by_person().map(|person| person.1));
                 }
             },
         )?;
@@ -80,11 +81,17 @@ impl Outcome {
             for ranked in part.ranked {
                 let (entry, distance) = ranked.nearest.unwrap_or((0, f32::INFINITY));
                 answers.nearest.push(entries[entry] as u32);
-                answers.rank_by_image.push(ranked.ranks.map_or(0, |ranks| ranks.by_image as u32));
-                answers.rank_by_person.push(ranked.ranks.map_or(0, |ranks| ranks.by_person as u32));
+                answers
+                    .rank_by_image
+                    .push(ranked.ranks.map_or(0, |ranks| ranks.by_image as u32));
+                answers
+                    .rank_by_person
+                    .push(ranked.ranks.map_or(0, |ranks| ranks.by_person as u32));
                 nearest.push(distance);
             }
-            roc.iter_mut().zip(&part.roc).for_each(|(all, own)| all.merge(own));
+            roc.iter_mut()
+                .zip(&part.roc)
+                .for_each(|(all, own)| all.merge(own));
             scores.extend(part.scores);
         }
         let impostors = match roc {
@@ -94,7 +101,12 @@ impl Outcome {
             }
             None => Impostors::NotMeasured,
         };
-        Ok(Self { answers, nearest, impostors, has_curves })
+        Ok(Self {
+            answers,
+            nearest,
+            impostors,
+            has_curves,
+        })
     }
 
     /// Each kept score: the probe, the gallery person and their distance.
@@ -108,6 +120,8 @@ impl Outcome {
             .probes
             .iter()
             .flat_map(move |&probe| people.iter().map(move |&person| (probe as usize, person)));
-        pairs.zip(scores).map(|((probe, person), &distance)| (probe, person, distance))
+        pairs
+            .zip(scores)
+            .map(|((probe, person), &distance)| (probe, person, distance))
     }
 }

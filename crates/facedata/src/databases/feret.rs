@@ -17,7 +17,11 @@ const GREY: [(&str, &str, usize); 5] = [
     ("gallery", "gallery.names", 1196),
     ("probe:fb", "probe_fafb_expression.names", 1195),
     ("probe:fc", "probe_fafc_diffcamera_diffillum.names", 194),
-    ("probe:dup1", "probe_dup1_temporal_zero_to_34_months.names", 722),
+    (
+        "probe:dup1",
+        "probe_dup1_temporal_zero_to_34_months.names",
+        722,
+    ),
     ("probe:dup2", "probe_dup2_at_least_18_months.names", 234),
 ];
 const COLOR: [(&str, &str); 4] = [
@@ -35,9 +39,14 @@ type Roles = BTreeMap<String, Vec<String>>;
 /// The folder of the grey partitions. Another `gallery.names`, under `test/`, has no probe lists.
 fn grey_folder(listing: &Listing) -> Option<&Path> {
     let lists = listing.files.iter().filter(|entry| {
-        GREY[1..].iter().any(|list| entry.file_name().eq_ignore_ascii_case(list.1))
+        GREY[1..]
+            .iter()
+            .any(|list| entry.file_name().eq_ignore_ascii_case(list.1))
     });
-    lists.min_by_key(|entry| !entry.name.contains("by_previously_reported/feret"))?.path.parent()
+    lists
+        .min_by_key(|entry| !entry.name.contains("by_previously_reported/feret"))?
+        .path
+        .parent()
 }
 
 fn color_folder(listing: &Listing) -> Option<&Path> {
@@ -50,7 +59,9 @@ fn color_folder(listing: &Listing) -> Option<&Path> {
 }
 
 pub(super) fn has_partitions(listing: &Listing) -> bool {
-    grey_folder(listing).or_else(|| color_folder(listing)).is_some()
+    grey_folder(listing)
+        .or_else(|| color_folder(listing))
+        .is_some()
 }
 
 pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
@@ -63,7 +74,11 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
             return Err(Error::content(&listing.root, problem));
         }
     };
-    let lists = if grey { GREY.map(|list| (list.0, list.1)).to_vec() } else { COLOR.to_vec() };
+    let lists = if grey {
+        GREY.map(|list| (list.0, list.1)).to_vec()
+    } else {
+        COLOR.to_vec()
+    };
     let (images, truths) = index_files(listing, grey);
     let mut roles = Roles::new();
     for (role, file) in &lists {
@@ -72,7 +87,10 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
             .iter()
             .find(|e| e.file_name().eq_ignore_ascii_case(file) && e.path.parent() == Some(folder));
         let missing = || {
-            Error::content(&folder.join(file), "this partition list is missing; complete the copy")
+            Error::content(
+                &folder.join(file),
+                "this partition list is missing; complete the copy",
+            )
         };
         add_listed(&mut roles, role, &found.ok_or_else(missing)?.path, &images)?;
     }
@@ -89,9 +107,15 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
     let candidates: Vec<_> = candidates.collect();
     let samples: Vec<_> = (candidates.par_iter())
         .map(|(stem, entry)| {
-            let mut sample = Sample { name: (*stem).clone(), ..entry.sample() };
-            sample.landmarks.eyes =
-                truths.get(*stem).map(|truth| read_eyes(&truth.path)).transpose()?.flatten();
+            let mut sample = Sample {
+                name: (*stem).clone(),
+                ..entry.sample()
+            };
+            sample.landmarks.eyes = truths
+                .get(*stem)
+                .map(|truth| read_eyes(&truth.path))
+                .transpose()?
+                .flatten();
             Ok((Name::new(&stem[..5]), sample))
         })
         .collect();
@@ -99,8 +123,10 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
         if grey { "feret" } else { "colorferet" },
         samples.into_iter().collect::<Result<_, Error>>()?,
     );
-    for eye_file in
-        ["coords.3368", "eyes.csv"].iter().filter_map(|name| listing.find(name)).filter(|_| grey)
+    for eye_file in ["coords.3368", "eyes.csv"]
+        .iter()
+        .filter_map(|name| listing.find(name))
+        .filter(|_| grey)
     {
         landmarks::apply_eye_file(&mut dataset, &eye_file.path)?;
     }
@@ -128,8 +154,9 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
     if own_training.is_none() {
         draw_training(&mut dataset);
     }
-    let used: Vec<usize> =
-        (0..dataset.samples.len()).filter(|&at| !dataset.samples[at].roles.is_empty()).collect();
+    let used: Vec<usize> = (0..dataset.samples.len())
+        .filter(|&at| !dataset.samples[at].roles.is_empty())
+        .collect();
     let mut dataset = dataset.subset(&used);
     dataset.release = Some(if grey { "grey" } else { "color" });
     dataset.roles_name = if grey { "feret" } else { "color-feret" };
@@ -140,11 +167,17 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
 /// Grey FERET writes `00002fa001d_931230`, and Color FERET `00002_931230_fa`.
 fn release_is_grey(stem: &str) -> Option<bool> {
     let (person, rest) = stem.split_at_checked(5)?;
-    digits(person).filter(|_| rest.len() >= 9 && rest.contains('_')).map(|_| !rest.starts_with('_'))
+    digits(person)
+        .filter(|_| rest.len() >= 9 && rest.contains('_'))
+        .map(|_| !rest.starts_with('_'))
 }
 
 fn is_frontal(stem: &str) -> bool {
-    let pose = if stem[5..].starts_with('_') { stem.split('_').nth(2) } else { stem.get(5..7) };
+    let pose = if stem[5..].starts_with('_') {
+        stem.split('_').nth(2)
+    } else {
+        stem.get(5..7)
+    };
     pose.is_some_and(|pose| ["fa", "fb", "ba", "bj", "bk"].contains(&pose))
 }
 
@@ -178,15 +211,24 @@ fn add_listed(
     images: &BTreeMap<String, &Entry>,
 ) -> Result<(), Error> {
     let stems = |row: &Row| -> Vec<String> {
-        let words = row.cells.iter().flat_map(|cell| cell.split_whitespace()).map(endings::key);
+        let words = row
+            .cells
+            .iter()
+            .flat_map(|cell| cell.split_whitespace())
+            .map(endings::key);
         let names =
             words.filter_map(|word| Some(word.rsplit('/').next()?.split('.').next()?.to_owned()));
-        names.filter(|stem| release_is_grey(stem).is_some()).collect()
+        names
+            .filter(|stem| release_is_grey(stem).is_some())
+            .collect()
     };
     let sheet = Sheet::open(path)?;
     let rows = sheet.table(|row| !stems(row).is_empty())?;
     let rows = rows.ok_or_else(|| {
-        Error::content(path, "it should name an image on each line, such as 00002fa010_930831")
+        Error::content(
+            path,
+            "it should name an image on each line, such as 00002fa010_930831",
+        )
     })?;
     let mut listed = BTreeSet::new();
     for row in rows.iter().filter(|row| !row.cells[0].starts_with('#')) {
@@ -195,14 +237,22 @@ fn add_listed(
             stems => listed.extend(stems),
         }
     }
-    let missing: Vec<_> = listed.iter().filter(|stem| !images.contains_key(*stem)).collect();
+    let missing: Vec<_> = listed
+        .iter()
+        .filter(|stem| !images.contains_key(*stem))
+        .collect();
     if !missing.is_empty() {
         return Err(Error::content(
             path,
-            format!("this copy lacks its images {}; complete the copy", some_of(missing)),
+            format!(
+                "this copy lacks its images {}; complete the copy",
+                some_of(missing)
+            ),
         ));
     }
-    listed.into_iter().for_each(|stem| roles.entry(stem).or_default().push(role.into()));
+    listed
+        .into_iter()
+        .for_each(|stem| roles.entry(stem).or_default().push(role.into()));
     Ok(())
 }
 
@@ -222,11 +272,16 @@ fn read_eyes(path: &Path) -> Result<Option<[[f32; 2]; 2]>, Error> {
             [Some(x), Some(y)] => Ok((x >= 0.0 && y >= 0.0).then_some([x, y])),
             _ => Err(Error::content(
                 path,
-                format!("{side} should be x and y, but is `{}`; replace the file", value.trim()),
+                format!(
+                    "{side} should be x and y, but is `{}`; replace the file",
+                    value.trim()
+                ),
             )),
         }
     };
-    Ok(point("left_eye_coord")?.zip(point("right_eye_coord")?).map(<[_; 2]>::from))
+    Ok(point("left_eye_coord")?
+        .zip(point("right_eye_coord")?)
+        .map(<[_; 2]>::from))
 }
 
 fn has(sample: &Sample, role: &str) -> bool {
@@ -249,7 +304,10 @@ fn draw_training(dataset: &mut Dataset) {
     ];
     for (wanted, belongs) in pools {
         let is_free = |&at: &usize| belongs(&dataset.samples[at]) && !barred(&dataset.samples[at]);
-        let mut pool = shuffled((0..dataset.samples.len()).filter(is_free).collect(), &mut random);
+        let mut pool = shuffled(
+            (0..dataset.samples.len()).filter(is_free).collect(),
+            &mut random,
+        );
         pool.sort_by_key(|&at| match chosen[dataset.samples[at].person] {
             1 => 0,
             0 => 2,
@@ -263,9 +321,18 @@ fn draw_training(dataset: &mut Dataset) {
 }
 
 fn describe(dataset: &mut Dataset, grey: bool, listed: bool) {
-    let count = |role: &str| dataset.samples.iter().filter(|sample| has(sample, role)).count();
-    let training: Vec<&Sample> =
-        dataset.samples.iter().filter(|sample| has(sample, "train")).collect();
+    let count = |role: &str| {
+        dataset
+            .samples
+            .iter()
+            .filter(|sample| has(sample, role))
+            .count()
+    };
+    let training: Vec<&Sample> = dataset
+        .samples
+        .iter()
+        .filter(|sample| has(sample, "train"))
+        .collect();
     let shared = |role: &str| training.iter().filter(|sample| has(sample, role)).count();
     let make_up = [
         shared("gallery"),
@@ -277,7 +344,11 @@ fn describe(dataset: &mut Dataset, grey: bool, listed: bool) {
         GREY.map(|(role, ..)| format!("{} in {}", shared(role), role.trim_start_matches("probe:")));
     let note = format!(
         "Training is {}: {} images of {} people, {} and {} in no test set.",
-        if listed { "the user's list" } else { "a seeded draw" },
+        if listed {
+            "the user's list"
+        } else {
+            "a seeded draw"
+        },
         training.len(),
         people.len(),
         overlaps.join(", "),

@@ -30,53 +30,78 @@ pub(super) fn parse(entry: &Entry) -> Option<(u32, String, bool)> {
 
 /// The first two numbers in a file's name.
 fn numbers(entry: &Entry) -> Option<(u32, String)> {
-    let mut parts = entry.file_name().split(['_', '.']).filter(|part| digits(part).is_some());
+    let mut parts = entry
+        .file_name()
+        .split(['_', '.'])
+        .filter(|part| digits(part).is_some());
     Some((digits(parts.next()?)?, parts.next()?.into()))
 }
 
 pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
     let in_folder = |entry: &Entry, folder: &str| entry.name.to_lowercase().contains(folder);
     let is_clean = |entry: &&Entry| entry.stem().starts_with("clean_");
-    let images: Vec<_> =
-        listing.files.iter().filter(is_clean).filter_map(|e| Some((e, parse(e)?))).collect();
-    let ranges: HashSet<u32> =
-        images.iter().filter(|(_, found)| found.2).map(|(_, found)| found.0).collect();
+    let images: Vec<_> = listing
+        .files
+        .iter()
+        .filter(is_clean)
+        .filter_map(|e| Some((e, parse(e)?)))
+        .collect();
+    let ranges: HashSet<u32> = images
+        .iter()
+        .filter(|(_, found)| found.2)
+        .map(|(_, found)| found.0)
+        .collect();
     if let Some((portrait, _)) = images.iter().find(|(_, found)| !ranges.contains(&found.0)) {
-        return Err(Error::content(&portrait.path, "its _Range.png is missing; complete the copy"));
+        return Err(Error::content(
+            &portrait.path,
+            "its _Range.png is missing; complete the copy",
+        ));
     }
     let points = listing
         .files
         .iter()
         .filter(|entry| in_folder(entry, "fiducial") && !entry.has_image_extension());
-    let points: HashMap<u32, &Entry> =
-        points.filter_map(|entry| Some((numbers(entry)?.0, entry))).collect();
+    let points: HashMap<u32, &Entry> = points
+        .filter_map(|entry| Some((numbers(entry)?.0, entry)))
+        .collect();
 
     let mut found = Vec::new();
     for (entry, (image, person, _)) in images.into_iter().filter(|(_, found)| found.2) {
         let mut sample = entry.sample();
-        sample.landmarks.nose =
-            points.get(&image).map(|entry| nose_tip(&entry.path)).transpose()?;
+        sample.landmarks.nose = points
+            .get(&image)
+            .map(|entry| nose_tip(&entry.path))
+            .transpose()?;
         found.push((person, image, sample));
     }
     let mut dataset = arranged("texas", found);
     dataset.kind = Kind::Range(RangeFormat::default());
     let count = dataset.samples.len();
-    let marked = dataset.samples.iter().filter(|sample| sample.landmarks.nose.is_some()).count();
+    let marked = dataset
+        .samples
+        .iter()
+        .filter(|sample| sample.landmarks.nose.is_some())
+        .count();
     dataset.notes.push(format!(
         "{marked} of {count} nose tips are supplied; any others are found automatically."
     ));
     if count != IMAGES {
-        dataset.not_comparable =
-            Some(format!("this copy has {count} range images, and the Texas release has {IMAGES}"));
+        dataset.not_comparable = Some(format!(
+            "this copy has {count} range images, and the Texas release has {IMAGES}"
+        ));
     }
     match listing.find("protocol.csv") {
         Some(list) => listed_roles(&mut dataset, &list.path)?,
         None => seeded_roles(&mut dataset),
     }
-    let used: Vec<usize> =
-        (0..count).filter(|&index| !dataset.samples[index].roles.is_empty()).collect();
+    let used: Vec<usize> = (0..count)
+        .filter(|&index| !dataset.samples[index].roles.is_empty())
+        .collect();
     if used.len() < count {
-        dataset.notes.push(format!("The protocol uses {} of the {count} images.", used.len()));
+        dataset.notes.push(format!(
+            "The protocol uses {} of the {count} images.",
+            used.len()
+        ));
     }
     Ok(dataset)
 }
@@ -86,8 +111,13 @@ fn nose_tip(path: &Path) -> Result<[f32; 2], Error> {
         [x, y] => Some([number(x)?, number(y)?]),
         _ => None,
     };
-    let rows = Sheet::open(path)?.table(|row| point(row).is_some())?.unwrap_or_default();
-    let tip = rows.get(NOSE_ROW - 1).filter(|_| rows.len() == FIDUCIAL_POINTS).and_then(point);
+    let rows = Sheet::open(path)?
+        .table(|row| point(row).is_some())?
+        .unwrap_or_default();
+    let tip = rows
+        .get(NOSE_ROW - 1)
+        .filter(|_| rows.len() == FIDUCIAL_POINTS)
+        .and_then(point);
     tip.ok_or_else(|| {
         Error::content(
             path,
@@ -101,7 +131,10 @@ fn listed_roles(dataset: &mut Dataset, path: &Path) -> Result<(), Error> {
     let rows = sheet.table(|row| row.has(list::PATH) && row.has(list::ROLE))?;
     let rows = rows
         .ok_or_else(|| Error::content(path, "it needs a header with the columns path and role"))?;
-    let (paths, roles) = (sheet.column(&rows[0], list::PATH)?, sheet.column(&rows[0], list::ROLE)?);
+    let (paths, roles) = (
+        sheet.column(&rows[0], list::PATH)?,
+        sheet.column(&rows[0], list::ROLE)?,
+    );
     let named = rows_of_each(&dataset.samples, &sheet, &rows[1..], paths)?;
     let used: HashSet<usize> = named.iter().flatten().map(|row| row.line).collect();
     if let Some(row) = rows[1..].iter().find(|row| !used.contains(&row.line)) {
@@ -110,7 +143,11 @@ fn listed_roles(dataset: &mut Dataset, path: &Path) -> Result<(), Error> {
     }
     for (sample, own_rows) in dataset.samples.iter_mut().zip(named) {
         for row in own_rows {
-            sample.roles.push(list::role(&sheet, row, row.cell(roles).unwrap_or_default())?);
+            sample.roles.push(list::role(
+                &sheet,
+                row,
+                row.cell(roles).unwrap_or_default(),
+            )?);
         }
     }
     dataset.roles_name = "listed";
@@ -126,10 +163,16 @@ fn seeded_roles(dataset: &mut Dataset) {
     let mut probes = Vec::new();
     for (place, own) in people.iter().take(GALLERY_PEOPLE).enumerate() {
         let rest = shuffled(own[1..].to_vec(), &mut random);
-        let most = if rest.len() > TRAINING_IMAGES { TRAINING_IMAGES } else { 2 * rest.len() / 3 };
+        let most = if rest.len() > TRAINING_IMAGES {
+            TRAINING_IMAGES
+        } else {
+            2 * rest.len() / 3
+        };
         let (training, others) = rest.split_at(if place < TRAINING_PEOPLE { most } else { 0 });
         dataset.samples[own[0]].roles.push(Role::Gallery);
-        training.iter().for_each(|&index| dataset.samples[index].roles.push(Role::Train));
+        training
+            .iter()
+            .for_each(|&index| dataset.samples[index].roles.push(Role::Train));
         probes.extend(others);
     }
     for &index in shuffled(probes, &mut random).iter().take(PROBES) {

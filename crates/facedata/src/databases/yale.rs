@@ -22,9 +22,13 @@ const CONDITIONS: [&str; 11] = [
 pub(super) fn parse(entry: &Entry) -> Option<(u32, &'static str)> {
     let stem = entry.stem();
     let rest = stem.strip_prefix("subject")?;
-    let (person, condition) =
-        rest.split_once('.').or((rest == "01").then_some((rest, "centerlight")))?;
-    Some((digits(person)?, CONDITIONS.into_iter().find(|known| *known == condition)?))
+    let (person, condition) = rest
+        .split_once('.')
+        .or((rest == "01").then_some((rest, "centerlight")))?;
+    Some((
+        digits(person)?,
+        CONDITIONS.into_iter().find(|known| *known == condition)?,
+    ))
 }
 
 pub(super) fn read(listing: &Listing) -> Dataset {
@@ -40,7 +44,11 @@ pub(super) fn read(listing: &Listing) -> Dataset {
     });
     let all_but = |probes: [&str; 3]| {
         Protocol::Conditions(
-            CONDITIONS.iter().filter(|c| !probes.contains(c)).map(|&c| c.into()).collect(),
+            CONDITIONS
+                .iter()
+                .filter(|c| !probes.contains(c))
+                .map(|&c| c.into())
+                .collect(),
         )
     };
     let mut dataset = arranged("yale", found.collect());

@@ -13,18 +13,27 @@ pub(super) fn parse(entry: &Entry) -> Option<(u32, f32)> {
     let (person, light) = stem.strip_prefix("yaleb")?.split_once("_p00a")?;
     let (azimuth, elevation) = light.split_once('e')?;
     let cosine = |degrees: &str| Some(f32::from(degrees.parse::<i16>().ok()?).to_radians().cos());
-    Some((digits(person)?, (cosine(azimuth)? * cosine(elevation)?).acos().to_degrees()))
+    Some((
+        digits(person)?,
+        (cosine(azimuth)? * cosine(elevation)?).acos().to_degrees(),
+    ))
 }
 
 pub(super) fn read(listing: &Listing) -> Dataset {
     let found = listing.files.iter().filter_map(|entry| {
         let (person, angle) = parse(entry)?;
-        let condition =
-            Some(format!("subset{}", 1 + SUBSET_EDGES.partition_point(|&edge| edge < angle)));
+        let condition = Some(format!(
+            "subset{}",
+            1 + SUBSET_EDGES.partition_point(|&edge| edge < angle)
+        ));
         Some((
             format!("yaleB{person:02}"),
             entry.stem(),
-            Sample { condition, light_angle: Some(angle), ..entry.sample() },
+            Sample {
+                condition,
+                light_angle: Some(angle),
+                ..entry.sample()
+            },
         ))
     });
     let mut dataset = arranged("yaleb", found.collect());

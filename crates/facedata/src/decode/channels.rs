@@ -29,7 +29,12 @@ pub(crate) enum Channels {
 impl Channels {
     /// The usual meaning of so many channels.
     pub(crate) fn with_count(count: usize) -> Option<Self> {
-        let usual = [Self::Grey, Self::GreyAndAlpha, Self::Colour, Self::ColourAndAlpha];
+        let usual = [
+            Self::Grey,
+            Self::GreyAndAlpha,
+            Self::Colour,
+            Self::ColourAndAlpha,
+        ];
         usual.get(count.checked_sub(1)?).copied()
     }
 }
@@ -102,7 +107,10 @@ impl Level for f32 {
 
     fn full(values: impl Iterator<Item = Self>) -> f32 {
         let most = values.fold(0.0, f32::max);
-        [1.0, 255.0].into_iter().find(|full| most <= 2.0 * full).unwrap_or(65_535.0)
+        [1.0, 255.0]
+            .into_iter()
+            .find(|full| most <= 2.0 * full)
+            .unwrap_or(65_535.0)
     }
 }
 
@@ -114,12 +122,19 @@ fn grey<T: Level>(values: Vec<T>, channels: Channels) -> Vec<T> {
     match channels {
         Channels::Grey => values,
         Channels::GreyFirst(count) => values.into_iter().step_by(count).collect(),
-        Channels::Colour => values.as_chunks().0.iter().map(|&colour| T::luma(colour)).collect(),
+        Channels::Colour => values
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&colour| T::luma(colour))
+            .collect(),
         Channels::PremultipliedColour => quads.map(|&[r, g, b, _]| T::luma([r, g, b])).collect(),
         Channels::GreyAndAlpha => {
             let opaque = full_of_last(2);
             let pixels = values.as_chunks().0.iter();
-            pixels.map(|&[level, alpha]| dimmed(level, alpha.into() / opaque)).collect()
+            pixels
+                .map(|&[level, alpha]| dimmed(level, alpha.into() / opaque))
+                .collect()
         }
         Channels::ColourAndAlpha => {
             let opaque = full_of_last(4);
@@ -168,7 +183,11 @@ impl Raster {
             return Ok(self);
         };
         // `image` turns only its own pixel types, so each level travels as a pixel of as many bytes.
-        let Self { width, height, levels } = self;
+        let Self {
+            width,
+            height,
+            levels,
+        } = self;
         let carrier: Option<DynamicImage> = match &levels {
             Levels::Eight(levels) => {
                 GrayImage::from_raw(width, height, levels.clone()).map(Into::into)
@@ -190,6 +209,10 @@ impl Raster {
             Levels::Sixteen(_) => Levels::Sixteen(bytemuck::pod_collect_to_vec(carrier.as_bytes())),
             Levels::Float(_) => Levels::Float(bytemuck::pod_collect_to_vec(carrier.as_bytes())),
         };
-        Ok(Self { width, height, levels })
+        Ok(Self {
+            width,
+            height,
+            levels,
+        })
     }
 }

@@ -33,7 +33,16 @@ pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
         Some(ColorSpace::Luma) => (ColorSpace::Luma, Channels::Grey),
         _ => (ColorSpace::RGB, Channels::Colour),
     };
-    decoder.set_options(lenient.set_strict_mode(true).jpeg_set_out_colorspace(colours));
+    decoder.set_options(
+        lenient
+            .set_strict_mode(true)
+            .jpeg_set_out_colorspace(colours),
+    );
     let levels = Levels::Eight(decoder.decode().map_err(unreadable)?).grey(channels);
-    Raster { width, height, levels }.upright(path, orientation(decoder.exif()))
+    Raster {
+        width,
+        height,
+        levels,
+    }
+    .upright(path, orientation(decoder.exif()))
 }

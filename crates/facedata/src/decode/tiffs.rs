@@ -41,16 +41,30 @@ pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Raster, Error> {
             let grey = |index: u8| palette.get(usize::from(index)).copied().unwrap_or(0);
             Levels::Eight(unpacked(&packed, width, bits).map(grey).collect())
         }
-        (_, Some(_)) => return Err(Error::unsupported(path, "its palette is of an unusual kind")),
+        (_, Some(_)) => {
+            return Err(Error::unsupported(
+                path,
+                "its palette is of an unusual kind",
+            ));
+        }
         (Levels::Eight(packed), None) if bits < 8 => {
             let stretch = 255 / ((1 << bits) - 1);
-            Levels::Eight(unpacked(&packed, width, bits).map(|level| level * stretch).collect())
+            Levels::Eight(
+                unpacked(&packed, width, bits)
+                    .map(|level| level * stretch)
+                    .collect(),
+            )
         }
         (values, None) => values.grey(channels),
     };
     let orientation = first_of(&mut tiff, Tag::Orientation);
     let orientation = orientation.and_then(|value| Orientation::from_exif(value as u8));
-    Raster { width, height, levels }.upright(path, orientation)
+    Raster {
+        width,
+        height,
+        levels,
+    }
+    .upright(path, orientation)
 }
 
 fn unreadable(path: &Path) -> impl Fn(TiffError) -> Error {
@@ -63,11 +77,16 @@ fn unreadable(path: &Path) -> impl Fn(TiffError) -> Error {
 fn open<'a>(path: &Path, bytes: &'a [u8]) -> Result<Tiff<'a>, Error> {
     let mut sizes = Limits::default();
     sizes.intermediate_buffer_size = limits::IMAGE_BYTES as usize;
-    Ok(Decoder::new(Cursor::new(bytes)).map_err(unreadable(path))?.with_limits(sizes))
+    Ok(Decoder::new(Cursor::new(bytes))
+        .map_err(unreadable(path))?
+        .with_limits(sizes))
 }
 
 fn first_of(tiff: &mut Tiff<'_>, tag: Tag) -> Option<u16> {
-    tiff.find_tag_unsigned_vec::<u16>(tag).ok()??.first().copied()
+    tiff.find_tag_unsigned_vec::<u16>(tag)
+        .ok()??
+        .first()
+        .copied()
 }
 
 /// What the channels mean, if they are a picture of a depth that can be read.
@@ -95,11 +114,18 @@ fn channels(colours: ColorType, extra_sample: Option<u16>) -> Option<Channels> {
 fn values(path: &Path, tiff: &mut Tiff<'_>) -> Result<Levels, Error> {
     let layout = tiff.image_buffer_layout().map_err(unreadable(path))?;
     if layout.complete_len > UNPACKED_BYTES {
-        return Err(Error::too_large(path, UNPACKED_BYTES as u64, "unpacked bytes"));
+        return Err(Error::too_large(
+            path,
+            UNPACKED_BYTES as u64,
+            "unpacked bytes",
+        ));
     }
     let mut stored = DecodingResult::U8(Vec::new());
-    stored.resize_to(&layout, &Limits::unlimited()).map_err(unreadable(path))?;
-    tiff.read_image_bytes(stored.as_buffer(0).as_bytes_mut()).map_err(unreadable(path))?;
+    stored
+        .resize_to(&layout, &Limits::unlimited())
+        .map_err(unreadable(path))?;
+    tiff.read_image_bytes(stored.as_buffer(0).as_bytes_mut())
+        .map_err(unreadable(path))?;
     macro_rules! floats {
         ($values:expr) => {
             Levels::Float($values.into_iter().map(|value| value as f32).collect())
@@ -129,9 +155,11 @@ fn values(path: &Path, tiff: &mut Tiff<'_>) -> Result<Levels, Error> {
 /// Values of 1, 2, 4 or 8 bits, from rows that each start on a byte.
 fn unpacked(packed: &[u8], width: u32, bits: u8) -> impl Iterator<Item = u8> {
     let (width, bits) = (width as usize, usize::from(bits));
-    packed.chunks_exact((width * bits).div_ceil(8)).flat_map(move |row| {
-        (0..width).map(move |x| row[x * bits / 8] << (x * bits % 8) >> (8 - bits))
-    })
+    packed
+        .chunks_exact((width * bits).div_ceil(8))
+        .flat_map(move |row| {
+            (0..width).map(move |x| row[x * bits / 8] << (x * bits % 8) >> (8 - bits))
+        })
 }
 
 /// The grey of each index, if the image has a palette.
@@ -141,9 +169,17 @@ fn palette(tiff: &mut Tiff<'_>) -> Result<Option<Vec<u8>>, TiffError> {
     }
     let planes = tiff.get_tag_u16_vec(Tag::ColorMap)?;
     // Some writers leave 8-bit colours unscaled.
-    let shift = if planes.iter().all(|&value| value < 256) { 0 } else { 8 };
-    let colours = interleaved(&planes, 3).into_iter().map(|value| (value >> shift) as u8);
-    let greys = Levels::Eight(colours.collect()).grey(Channels::Colour).into_floats();
+    let shift = if planes.iter().all(|&value| value < 256) {
+        0
+    } else {
+        8
+    };
+    let colours = interleaved(&planes, 3)
+        .into_iter()
+        .map(|value| (value >> shift) as u8);
+    let greys = Levels::Eight(colours.collect())
+        .grey(Channels::Colour)
+        .into_floats();
     Ok(Some(greys.into_iter().map(|grey| grey as u8).collect()))
 }
 
@@ -154,16 +190,29 @@ fn relabel_as_grey(bytes: &mut [u8]) -> Option<()> {
     let is_big_tiff = BIG_TIFF_MAGIC.iter().any(|magic| bytes.starts_with(magic));
     let (offset_bytes, count_bytes) = if is_big_tiff { (8, 8) } else { (4, 2) };
     let number = |bytes: &[u8]| match big_endian {
-        true => bytes.iter().fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
-        false => bytes.iter().rev().fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
+        true => bytes
+            .iter()
+            .fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
+        false => bytes
+            .iter()
+            .rev()
+            .fold(0, |sum, &byte| sum << 8 | usize::from(byte)),
     };
     let directory = number(bytes.get(offset_bytes..2 * offset_bytes)?);
-    let (count, entries) = bytes.get_mut(directory..)?.split_at_mut_checked(count_bytes)?;
+    let (count, entries) = bytes
+        .get_mut(directory..)?
+        .split_at_mut_checked(count_bytes)?;
     // An entry is a tag and a type of two bytes each, then a count and a value.
-    let mut entries = entries.chunks_exact_mut(4 + 2 * offset_bytes).take(number(count));
+    let mut entries = entries
+        .chunks_exact_mut(4 + 2 * offset_bytes)
+        .take(number(count));
     let tag = usize::from(Tag::PhotometricInterpretation.to_u16());
     let entry = entries.find(|entry| number(&entry[..2]) == tag)?;
-    let grey = if big_endian { BLACK_IS_ZERO.to_be_bytes() } else { BLACK_IS_ZERO.to_le_bytes() };
+    let grey = if big_endian {
+        BLACK_IS_ZERO.to_be_bytes()
+    } else {
+        BLACK_IS_ZERO.to_le_bytes()
+    };
     entry[4 + offset_bytes..][..2].copy_from_slice(&grey);
     Some(())
 }

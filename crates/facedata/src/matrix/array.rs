@@ -20,7 +20,9 @@ impl Array {
             let problem = "its labels are floats too large to keep their last digits; save them as whole numbers or text";
             Error::content(path, problem)
         };
-        (0..self.values.len()).map(|at| self.values.label(at).ok_or_else(rounded)).collect()
+        (0..self.values.len())
+            .map(|at| self.values.label(at).ok_or_else(rounded))
+            .collect()
     }
 }
 

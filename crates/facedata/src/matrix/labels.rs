@@ -11,7 +11,9 @@ use crate::{Error, list};
 pub(super) fn file_beside(matrix: &Path) -> Option<PathBuf> {
     let names = ["labels.npy", "labels.txt", "labels.csv"];
     let own = names.map(|ending| matrix.with_extension(ending));
-    own.into_iter().chain(names.map(|name| matrix.with_file_name(name))).find(|file| file.is_file())
+    own.into_iter()
+        .chain(names.map(|name| matrix.with_file_name(name)))
+        .find(|file| file.is_file())
 }
 
 /// A `.npy` vector, or text with one label a line or a `subject` column, for a matrix of `count` rows.
@@ -43,7 +45,9 @@ fn whole_lines(sheet: &Sheet, rows: &[Row]) -> Result<Vec<String>, Error> {
     let labels: Vec<String> = rows.iter().map(|row| row.cells.join(",")).collect();
     let are_columns = labels.iter().all(|label| label.contains([',', ';', '\t']));
     let distinct: std::collections::HashSet<&String> = labels.iter().collect();
-    let has_numbers = labels.iter().all(|label| label.contains(|c: char| c.is_ascii_digit()));
+    let has_numbers = labels
+        .iter()
+        .all(|label| label.contains(|c: char| c.is_ascii_digit()));
     match rows.first() {
         Some(row) if are_columns && has_numbers && distinct.len() == labels.len() => Err(sheet
             .error(

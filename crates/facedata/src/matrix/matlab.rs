@@ -29,14 +29,20 @@ pub(super) fn variable(path: &Path, bytes: &[u8], name: &str) -> Result<Array, E
             path,
             format!("it has no dense real variable `{name}`; it needs fea and gnd"),
         )),
-        Err(error) if error.kind() == ErrorKind::FileTooLarge => {
-            Err(Error::too_large(path, limits::MATRIX_BYTES, "unpacked bytes"))
-        }
+        Err(error) if error.kind() == ErrorKind::FileTooLarge => Err(Error::too_large(
+            path,
+            limits::MATRIX_BYTES,
+            "unpacked bytes",
+        )),
         Err(error) => Err(match error.downcast::<Shortage>() {
-            Ok(shortage) => Error::Memory { path: path.into(), shortage },
-            Err(_) => {
-                Error::content(path, "it is not a readable MATLAB file; save it again with -v7")
-            }
+            Ok(shortage) => Error::Memory {
+                path: path.into(),
+                shortage,
+            },
+            Err(_) => Error::content(
+                path,
+                "it is not a readable MATLAB file; save it again with -v7",
+            ),
         }),
     }
 }
@@ -51,12 +57,21 @@ fn find(bytes: &[u8], name: &str) -> io::Result<Option<Array>> {
     while !file.source.is_empty() {
         let (kind, length) = (file.word()?, file.word()?);
         let body;
-        (body, file.source) =
-            file.source.split_at_checked(length as usize).ok_or(ErrorKind::UnexpectedEof)?;
+        (body, file.source) = file
+            .source
+            .split_at_checked(length as usize)
+            .ok_or(ErrorKind::UnexpectedEof)?;
         let found = match kind {
-            VARIABLE => Elements { source: body, big_endian }.array_named(name)?,
+            VARIABLE => Elements {
+                source: body,
+                big_endian,
+            }
+            .array_named(name)?,
             COMPRESSED => {
-                let mut unpacked = Elements { source: ZlibDecoder::new(body), big_endian };
+                let mut unpacked = Elements {
+                    source: ZlibDecoder::new(body),
+                    big_endian,
+                };
                 unpacked.source.read_exact(&mut [0; 8])?;
                 unpacked.array_named(name)?
             }
@@ -78,21 +93,31 @@ impl<R: Read> Elements<R> {
     fn word(&mut self) -> io::Result<u32> {
         let mut bytes = [0; 4];
         self.source.read_exact(&mut bytes)?;
-        Ok(if self.big_endian { u32::from_be_bytes(bytes) } else { u32::from_le_bytes(bytes) })
+        Ok(if self.big_endian {
+            u32::from_be_bytes(bytes)
+        } else {
+            u32::from_le_bytes(bytes)
+        })
     }
 
     /// The next element's type and bytes. One of at most four bytes has its length in its first word.
     fn element(&mut self, limit: u64) -> io::Result<(u32, Vec<u8>)> {
         let first = self.word()?;
         let (length, padded) = match u64::from(first >> 16) {
-            0 => self.word().map(u64::from).map(|length| (length, length.next_multiple_of(8)))?,
+            0 => self
+                .word()
+                .map(u64::from)
+                .map(|length| (length, length.next_multiple_of(8)))?,
             length => (length, 4),
         };
         if length > limit {
             let is_values = limit == limits::MATRIX_BYTES;
-            return Err(
-                if is_values { ErrorKind::FileTooLarge } else { ErrorKind::InvalidData }.into()
-            );
+            return Err(if is_values {
+                ErrorKind::FileTooLarge
+            } else {
+                ErrorKind::InvalidData
+            }
+            .into());
         }
         // The bytes grow by doubling, and are then copied into their type.
         crate::memory::check(3 * length).map_err(io::Error::other)?;
@@ -106,7 +131,10 @@ impl<R: Read> Elements<R> {
 
     fn words(&mut self) -> io::Result<Vec<u32>> {
         let bytes = self.element(SHORT_ELEMENT)?.1;
-        let mut words = Elements { source: bytes.as_slice(), big_endian: self.big_endian };
+        let mut words = Elements {
+            source: bytes.as_slice(),
+            big_endian: self.big_endian,
+        };
         (0..bytes.len() / 4).map(|_| words.word()).collect()
     }
 
@@ -115,7 +143,11 @@ impl<R: Read> Elements<R> {
         if !NUMERIC_CLASSES.contains(&(class & 0xff)) || class & COMPLEX_FLAG != 0 {
             return Ok(None);
         }
-        let shape = self.words()?.into_iter().map(|side| side as usize).collect();
+        let shape = self
+            .words()?
+            .into_iter()
+            .map(|side| side as usize)
+            .collect();
         if self.element(SHORT_ELEMENT)?.1 != name.as_bytes() {
             return Ok(None);
         }

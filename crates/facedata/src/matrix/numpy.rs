@@ -28,18 +28,28 @@ pub(super) fn read_npy(path: &Path) -> Result<Array, Error> {
 
 /// An archive's samples, and its labels if it has any.
 pub(super) fn read_npz(path: &Path) -> Result<(Array, Option<Array>), Error> {
-    let damaged =
-        |cause| Error::content(path, format!("it is not a whole archive ({cause}); save it again"));
+    let damaged = |cause| {
+        Error::content(
+            path,
+            format!("it is not a whole archive ({cause}); save it again"),
+        )
+    };
     let mut archive =
         ZipArchive::new(File::open(path).map_err(Error::io(path))?).map_err(damaged)?;
     let mut members = Vec::new();
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(damaged)?;
         let name = entry.name().map_err(damaged)?.to_lowercase();
-        let Some(name) = name.strip_suffix(".npy") else { continue };
+        let Some(name) = name.strip_suffix(".npy") else {
+            continue;
+        };
         let length = entry.size();
         let shape = header(path, entry, length)?.shape().to_vec();
-        members.push(Member { index, name: name.into(), shape });
+        members.push(Member {
+            index,
+            name: name.into(),
+            shape,
+        });
     }
     if members.is_empty() {
         let problem = "it is an archive or a workbook; unpack it, or save the sheet as CSV";
@@ -75,7 +85,9 @@ fn choose<'a>(
     usual: &[&str],
     what: &str,
 ) -> Result<Option<&'a Member>, Error> {
-    let named = usual.iter().find_map(|name| members.iter().find(|member| member.name == *name));
+    let named = usual
+        .iter()
+        .find_map(|name| members.iter().find(|member| member.name == *name));
     match (members, named) {
         ([], _) => Ok(None),
         ([member], _) | (_, Some(member)) => Ok(Some(member)),
@@ -93,13 +105,20 @@ fn choose<'a>(
 /// Reads the header of a `.npy` file of `length` bytes, and leaves the values to be read.
 fn header<'a>(path: &Path, mut source: impl Read + 'a, length: u64) -> Result<Npy<'a>, Error> {
     let damaged = |cause: &dyn std::fmt::Display| {
-        Error::content(path, format!("it is not a whole .npy file ({cause}); save it again"))
+        Error::content(
+            path,
+            format!("it is not a whole .npy file ({cause}); save it again"),
+        )
     };
     if length > limits::MATRIX_BYTES {
         return Err(Error::too_large(path, limits::MATRIX_BYTES, "bytes"));
     }
     let mut start = Vec::new();
-    source.by_ref().take(HEADER_BYTES).read_to_end(&mut start).map_err(|error| damaged(&error))?;
+    source
+        .by_ref()
+        .take(HEADER_BYTES)
+        .read_to_end(&mut start)
+        .map_err(|error| damaged(&error))?;
     let description = match start.strip_prefix(MAGIC).unwrap_or_default() {
         [1, _, a, b, rest @ ..] => rest.get(..u16::from_le_bytes([*a, *b]).into()),
         [_, _, a, b, c, d, rest @ ..] => rest.get(..u32::from_le_bytes([*a, *b, *c, *d]) as usize),
@@ -107,13 +126,27 @@ fn header<'a>(path: &Path, mut source: impl Read + 'a, length: u64) -> Result<Np
     };
     let description = description.ok_or_else(|| damaged(&"its header is cut off"))?;
     // The header's parser takes exponential time in nested brackets, and a plain array has two.
-    if description.iter().filter(|byte| b"([{".contains(byte)).count() > 4 {
-        return Err(Error::content(path, "its type is not a plain number; save it as float32"));
+    if description
+        .iter()
+        .filter(|byte| b"([{".contains(byte))
+        .count()
+        > 4
+    {
+        return Err(Error::content(
+            path,
+            "its type is not a plain number; save it as float32",
+        ));
     }
     let header = npyz::NpyHeader::from_reader(start.as_slice()).map_err(|error| damaged(&error))?;
-    let count = header.shape().iter().try_fold(1u64, |count, &side| count.checked_mul(side));
+    let count = header
+        .shape()
+        .iter()
+        .try_fold(1u64, |count, &side| count.checked_mul(side));
     let size = header.dtype().num_bytes().unwrap_or(1).max(1) as u64;
-    if count.and_then(|count| count.checked_mul(size)).is_none_or(|bytes| bytes > length) {
+    if count
+        .and_then(|count| count.checked_mul(size))
+        .is_none_or(|bytes| bytes > length)
+    {
         return Err(damaged(&"it is shorter than its shape"));
     }
     let whole: Box<dyn Read> = Box::new(std::io::Cursor::new(start).chain(source));
@@ -123,8 +156,12 @@ fn header<'a>(path: &Path, mut source: impl Read + 'a, length: u64) -> Result<Np
 fn values(path: &Path, mut file: Npy<'_>) -> Result<Array, Error> {
     let shape = file.shape().iter().map(|&side| side as usize).collect();
     let (count, first_index_fastest) = (file.len(), file.order() == Order::Fortran);
-    let unreadable =
-        |error| Error::content(path, format!("its values cannot be read ({error}); save it again"));
+    let unreadable = |error| {
+        Error::content(
+            path,
+            format!("its values cannot be read ({error}); save it again"),
+        )
+    };
     macro_rules! try_types {
         ($($kind:ty),*) => {$(
             file = match file.try_data::<$kind>() {
@@ -141,7 +178,21 @@ fn values(path: &Path, mut file: Npy<'_>) -> Result<Array, Error> {
             };
         )*};
     }
-    try_types!(f64, f32, npyz::half::f16, u8, i8, u16, i16, u32, i32, u64, i64, bool, String);
+    try_types!(
+        f64,
+        f32,
+        npyz::half::f16,
+        u8,
+        i8,
+        u16,
+        i16,
+        u32,
+        i32,
+        u64,
+        i64,
+        bool,
+        String
+    );
     let problem = format!(
         "its type {} is not a plain number or text; save it as float32, or labels as str",
         file.dtype().descr()

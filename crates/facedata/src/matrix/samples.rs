@@ -40,7 +40,10 @@ impl Layout {
             true => sides[..axis].iter().product(),
             false => sides[axis + 1..].iter().product(),
         };
-        let stored = array.shape.iter().try_fold(1usize, |count, &side| count.checked_mul(side));
+        let stored = array
+            .shape
+            .iter()
+            .try_fold(1usize, |count, &side| count.checked_mul(side));
         if array.values.len() == 0 || stored != Some(array.values.len()) {
             return fail("it holds no samples, or fewer values than its shape says".into());
         }
@@ -52,10 +55,20 @@ impl Layout {
             steps,
         };
         let layout = match (sides, size) {
-            (&[length], None) => Self { kind: Kind::Features, ..image(length, 1, 1, [0, 1, 0]) },
-            (&[length], Some((width, height))) if length == width * height => {
-                image(width, height, 1, if by_column { [1, height, 0] } else { [width, 1, 0] })
-            }
+            (&[length], None) => Self {
+                kind: Kind::Features,
+                ..image(length, 1, 1, [0, 1, 0])
+            },
+            (&[length], Some((width, height))) if length == width * height => image(
+                width,
+                height,
+                1,
+                if by_column {
+                    [1, height, 0]
+                } else {
+                    [width, 1, 0]
+                },
+            ),
             (&[length], Some((width, height))) => {
                 return fail(format!(
                     "its rows have {length} values, which is not {width} x {height}; correct the option `shape`"
@@ -105,7 +118,9 @@ impl Layout {
                 true => Levels::Eight(values.iter().map(|&value| value as u8).collect()),
                 false => Levels::Float(values),
             };
-            values = levels.grey(Channels::with_count(self.channels)?).into_floats();
+            values = levels
+                .grey(Channels::with_count(self.channels)?)
+                .into_floats();
         }
         Picture::from_values(self.width as u32, self.height as u32, values)
     }
@@ -134,7 +149,14 @@ impl Column {
 }
 
 fn survey(path: &Path, array: &Array, length: usize) -> Result<Vec<Column>, Error> {
-    let mut columns = vec![Column { least: f64::MAX, most: f64::MIN, rounding: 0.0 }; length];
+    let mut columns = vec![
+        Column {
+            least: f64::MAX,
+            most: f64::MIN,
+            rounding: 0.0
+        };
+        length
+    ];
     let mut values = vec![0.0; length];
     for row in 0..array.shape[0] {
         read_row(array, row, &mut values);
@@ -147,9 +169,21 @@ fn survey(path: &Path, array: &Array, length: usize) -> Result<Vec<Column>, Erro
         }
         for (column, &value) in columns.iter_mut().zip(&values) {
             let rounding = (value - f64::from(value as f32)).abs();
-            column.least = if value < column.least { value } else { column.least };
-            column.most = if value > column.most { value } else { column.most };
-            column.rounding = if rounding > column.rounding { rounding } else { column.rounding };
+            column.least = if value < column.least {
+                value
+            } else {
+                column.least
+            };
+            column.most = if value > column.most {
+                value
+            } else {
+                column.most
+            };
+            column.rounding = if rounding > column.rounding {
+                rounding
+            } else {
+                column.rounding
+            };
         }
     }
     Ok(columns)
@@ -157,8 +191,11 @@ fn survey(path: &Path, array: &Array, length: usize) -> Result<Vec<Column>, Erro
 
 /// Refuses values whose differences would not survive in single precision.
 fn check_precision(path: &Path, columns: &[Column]) -> Result<(), Error> {
-    let mut spreads: Vec<f64> =
-        columns.iter().map(Column::spread).filter(|&spread| spread > 0.0).collect();
+    let mut spreads: Vec<f64> = columns
+        .iter()
+        .map(Column::spread)
+        .filter(|&spread| spread > 0.0)
+        .collect();
     spreads.sort_unstable_by(f64::total_cmp);
     let Some((&usual, &widest)) = spreads.get(spreads.len() / 2).zip(spreads.last()) else {
         return Ok(());
@@ -202,8 +239,10 @@ pub(super) fn assemble(
         return Err(Error::content(path, problem));
     }
     let reserve = |bytes: usize| {
-        memory::check(bytes as u64)
-            .map_err(|shortage| Error::Memory { path: path.into(), shortage })
+        memory::check(bytes as u64).map_err(|shortage| Error::Memory {
+            path: path.into(),
+            shortage,
+        })
     };
     reserve(length * 2 * size_of::<Column>())?;
     let columns = survey(path, array, length)?;
@@ -215,11 +254,16 @@ pub(super) fn assemble(
     };
     let is_bytes = matches!(picture(&mut vec![0.0; length], 0), Some(Picture::Bytes(_)));
     reserve(count * layout.width * layout.height * if is_bytes { 1 } else { size_of::<f32>() })?;
-    let rows = (0..count).into_par_iter().map_init(|| vec![0.0; length], picture);
+    let rows = (0..count)
+        .into_par_iter()
+        .map_init(|| vec![0.0; length], picture);
     let pictures: Vec<Picture> = rows.flatten().collect();
 
     let widen = |a: (f32, f32), b: (f32, f32)| (a.0.min(b.0), a.1.max(b.1));
-    let extremes = pictures.par_iter().map(Picture::extremes).reduce_with(widen);
+    let extremes = pictures
+        .par_iter()
+        .map(Picture::extremes)
+        .reduce_with(widen);
     let mut dataset =
         Dataset::in_memory(path, name, layout.kind, labels.into_iter().zip(pictures))?;
     dataset.matrix_extremes = extremes.filter(|_| layout.kind == Kind::Photographs);

@@ -8,7 +8,13 @@ use rand::{RngExt, SeedableRng};
 
 use crate::encoded;
 
-const FACES: Synthetic = Synthetic { people: 12, shots: 8, width: 96, height: 120, seed: 3 };
+const FACES: Synthetic = Synthetic {
+    people: 12,
+    shots: 8,
+    width: 96,
+    height: 120,
+    seed: 3,
+};
 
 fn grouped(images: &[GrayImage], kind: Kind) -> Vec<u64> {
     let signature = |image: &GrayImage| Signature::of(&Picture::Bytes(image.clone()), kind);

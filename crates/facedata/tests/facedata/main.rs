@@ -72,9 +72,15 @@ const FORMATS: [ImageFormat; 7] = {
 #[test]
 fn a_picture_is_the_same_in_any_format_depth_or_colour() {
     let (root, grey) = (tempdir().unwrap(), DynamicImage::from(face(0)));
-    let colour = FORMATS[..6].iter().map(|&format| encoded(grey.to_rgb8(), format));
-    let deep = [ImageFormat::Png, ImageFormat::Tiff]
-        .map(|format| [encoded(grey.to_luma16(), format), encoded(grey.to_rgba16(), format)]);
+    let colour = FORMATS[..6]
+        .iter()
+        .map(|&format| encoded(grey.to_rgb8(), format));
+    let deep = [ImageFormat::Png, ImageFormat::Tiff].map(|format| {
+        [
+            encoded(grey.to_luma16(), format),
+            encoded(grey.to_rgba16(), format),
+        ]
+    });
     for bytes in colour
         .chain(deep.into_iter().flatten())
         .chain([encoded(grey.to_luma_alpha8(), ImageFormat::Png)])
@@ -85,8 +91,12 @@ fn a_picture_is_the_same_in_any_format_depth_or_colour() {
         );
     }
     let primaries = image::RgbImage::from_raw(3, 1, vec![255, 0, 0, 0, 255, 0, 0, 0, 255]).unwrap();
-    let found =
-        Picture::open(&put(root.path(), "rgb", encoded(primaries, ImageFormat::Png))).unwrap();
+    let found = Picture::open(&put(
+        root.path(),
+        "rgb",
+        encoded(primaries, ImageFormat::Png),
+    ))
+    .unwrap();
     assert_eq!(found.into_floats().into_raw(), [76.0, 150.0, 29.0]);
 }
 
@@ -110,18 +120,40 @@ fn exif_orientation_is_applied() {
     fn write(mut encoder: impl ImageEncoder, exif: &[u8], image: &GrayImage) {
         encoder.set_exif_metadata(exif.to_vec()).unwrap();
         encoder
-            .write_image(image, image.width(), image.height(), image::ExtendedColorType::L8)
+            .write_image(
+                image,
+                image.width(),
+                image.height(),
+                image::ExtendedColorType::L8,
+            )
             .unwrap();
     }
     let [mut png, mut webp, mut jpeg] = [const { Vec::new() }; 3];
-    write(image::codecs::png::PngEncoder::new(&mut png), exif, &sideways);
-    write(image::codecs::webp::WebPEncoder::new_lossless(&mut webp), exif, &sideways);
-    write(image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 100), exif, &sideways);
+    write(
+        image::codecs::png::PngEncoder::new(&mut png),
+        exif,
+        &sideways,
+    );
+    write(
+        image::codecs::webp::WebPEncoder::new_lossless(&mut webp),
+        exif,
+        &sideways,
+    );
+    write(
+        image::codecs::jpeg::JpegEncoder::new_with_quality(&mut jpeg, 100),
+        exif,
+        &sideways,
+    );
     for bytes in [png, webp, jpeg] {
-        let found = Picture::open(&put(root.path(), "turned", bytes)).unwrap().into_floats();
+        let found = Picture::open(&put(root.path(), "turned", bytes))
+            .unwrap()
+            .into_floats();
         assert!(
             found.dimensions() == (64, 80)
-                && found.iter().zip(face(0).iter()).all(|(a, &b)| (a - f32::from(b)).abs() <= 3.0)
+                && found
+                    .iter()
+                    .zip(face(0).iter())
+                    .all(|(a, &b)| (a - f32::from(b)).abs() <= 3.0)
         );
     }
 }
@@ -129,7 +161,11 @@ fn exif_orientation_is_applied() {
 #[test]
 fn depth_keeps_its_units_and_bits() {
     let root = tempdir().unwrap();
-    let format = RangeFormat { pixel_mm: 1.0, level_mm: Some(0.5), no_data: 0.0 };
+    let format = RangeFormat {
+        pixel_mm: 1.0,
+        level_mm: Some(0.5),
+        no_data: 0.0,
+    };
     let mut tiff = Cursor::new(Vec::new());
     tiff::encoder::TiffEncoder::new(&mut tiff)
         .unwrap()
@@ -149,7 +185,10 @@ fn depth_keeps_its_units_and_bits() {
             .unwrap()
             .into_floats()
             .into_raw();
-        assert!(depths[0].is_nan() && depths[1..] == [500.5, 501.0], "{depths:?}");
+        assert!(
+            depths[0].is_nan() && depths[1..] == [500.5, 501.0],
+            "{depths:?}"
+        );
     }
 }
 
@@ -178,10 +217,17 @@ fn a_folder_is_read_in_natural_order_and_by_content() {
     for path in [root.path().join("all"), root.path().join("all/.")] {
         let dataset = open(&path).unwrap();
         assert_eq!(
-            dataset.samples().iter().map(|s| &s.name).collect::<Vec<_>>(),
+            dataset
+                .samples()
+                .iter()
+                .map(|s| &s.name)
+                .collect::<Vec<_>>(),
             ["p2/1.txt", "p2/2", "p2/10.png", "p10/1.png"]
         );
-        assert_eq!(dataset.passed_over, ["p2/README", "sheet.png", "p2/._1.jpg"]);
+        assert_eq!(
+            dataset.passed_over,
+            ["p2/README", "sheet.png", "p2/._1.jpg"]
+        );
     }
     // The folder above has one sub-folder, which is no person.
     assert_eq!(open(root.path()).unwrap().people(), ["p2", "p10"]);
@@ -190,7 +236,11 @@ fn a_folder_is_read_in_natural_order_and_by_content() {
 #[test]
 fn folders_that_are_not_people_are_refused() {
     let parts = folder_with(&["train/a/1.png", "train/b/1.png", "test/a/2.png"]);
-    assert!(open(parts.path()).unwrap_err().contains("the option `probe`"));
+    assert!(
+        open(parts.path())
+            .unwrap_err()
+            .contains("the option `probe`")
+    );
     assert!(
         open(folder_with(&["1.png"]).path())
             .unwrap_err()
@@ -220,15 +270,25 @@ fn lists_saved_by_spreadsheets_equal_the_clean_one() {
         LIST.replace('\n', "\r"),
         LIST.replace("path,subject,role,nose_x", " Path , SUBJECT,Role,Nose X")
             .replace("gallery", "Gallery"),
-        format!("My faces, 2nd try\n\n{}", LIST.replace('\n', ",,\n,,,,\n\n")),
+        format!(
+            "My faces, 2nd try\n\n{}",
+            LIST.replace('\n', ",,\n,,,,\n\n")
+        ),
         LIST.replace('/', "\\"),
-        LIST.replace("b c", "b\u{a0} c").replacen('ë', "e\u{308}", 1),
+        LIST.replace("b c", "b\u{a0} c")
+            .replacen('ë', "e\u{308}", 1),
         LIST.replace("b c", "\"b c\""),
     ];
-    let utf16 =
-        [0xfeff].into_iter().chain(semicolons.encode_utf16()).flat_map(u16::to_le_bytes).collect();
+    let utf16 = [0xfeff]
+        .into_iter()
+        .chain(semicolons.encode_utf16())
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for bytes in texts.map(String::into_bytes).into_iter().chain([utf16]) {
-        assert_eq!(described(&open(&put(root.path(), "list.txt", bytes)).unwrap()), expected);
+        assert_eq!(
+            described(&open(&put(root.path(), "list.txt", bytes)).unwrap()),
+            expected
+        );
     }
     let opencv = open(&put(root.path(), "at.ext", "a/1.png;0\n\nb/1.png;1\n")).unwrap();
     assert_eq!(
@@ -253,7 +313,10 @@ fn a_faulty_list_names_its_line_and_cause() {
     ];
     for (from, to, expected) in cases {
         let error = open(&put(root.path(), "list.csv", LIST.replace(from, to))).unwrap_err();
-        assert!(error.contains(expected) && error.contains("list.csv"), "{error}");
+        assert!(
+            error.contains(expected) && error.contains("list.csv"),
+            "{error}"
+        );
     }
 }
 
@@ -270,14 +333,17 @@ fn with_copies(counts: &[usize]) -> (Dataset, Vec<u64>) {
         )
     };
     let dataset = Dataset::from_pictures("copies", Kind::Photographs, shots.map(picture)).unwrap();
-    let fingerprints =
-        (0..dataset.samples().len()).map(|at| dataset.load(at).unwrap().fingerprint()).collect();
+    let fingerprints = (0..dataset.samples().len())
+        .map(|at| dataset.load(at).unwrap().fingerprint())
+        .collect();
     (dataset, fingerprints)
 }
 
 /// `seed` with some bytes overwritten and its end cut off.
 fn mutated(mut seed: Vec<u8>, changes: &[(prop::sample::Index, u8)], keep: f64) -> Vec<u8> {
-    changes.iter().for_each(|(at, byte)| *at.get_mut(&mut seed) = *byte);
+    changes
+        .iter()
+        .for_each(|(at, byte)| *at.get_mut(&mut seed) = *byte);
     seed.truncate((seed.len() as f64 * keep) as usize);
     seed
 }
@@ -293,11 +359,26 @@ fn matlab_file(word: fn(u32) -> [u8; 4]) -> Vec<u8> {
     let variable = |name: &[u8], columns: u32, values: &[u8]| {
         let (class, shape) = ([6, 0].map(word).concat(), [3, columns].map(word).concat());
         let parts = [(6, &class[..]), (5, &shape), (1, name), (2, values)];
-        element(14, &parts.map(|(kind, bytes)| element(kind, bytes, word)).concat(), word)
+        element(
+            14,
+            &parts
+                .map(|(kind, bytes)| element(kind, bytes, word))
+                .concat(),
+            word,
+        )
     };
-    let order = if word(1)[0] == 1 { b"\0\x01IM" } else { b"\x01\0MI" };
+    let order = if word(1)[0] == 1 {
+        b"\0\x01IM"
+    } else {
+        b"\x01\0MI"
+    };
     let header = [format!("{:124}", "MATLAB 5.0").as_bytes(), order].concat();
-    [header, variable(b"gnd", 1, &[7, 7, 9]), variable(b"fea", 2, &[1, 2, 3, 4, 5, 6])].concat()
+    [
+        header,
+        variable(b"gnd", 1, &[7, 7, 9]),
+        variable(b"fea", 2, &[1, 2, 3, 4, 5, 6]),
+    ]
+    .concat()
 }
 
 #[test]
@@ -307,11 +388,18 @@ fn matlab_files_open_in_either_byte_order_and_within_the_limit() {
         let mut bytes = matlab_file(word);
         let dataset = open(&put(root.path(), "x.mat", &bytes)).unwrap();
         assert_eq!(dataset.people(), ["7", "9"]);
-        assert_eq!(dataset.load(1).unwrap().into_floats().into_raw(), [2.0, 5.0]);
+        assert_eq!(
+            dataset.load(1).unwrap().into_floats().into_raw(),
+            [2.0, 5.0]
+        );
 
         let length_of_values = bytes.len() - 12;
         bytes[length_of_values..][..4].copy_from_slice(&word(u32::MAX));
-        assert!(open(&put(root.path(), "x.mat", &bytes)).unwrap_err().contains("limit"));
+        assert!(
+            open(&put(root.path(), "x.mat", &bytes))
+                .unwrap_err()
+                .contains("limit")
+        );
     }
 }
 
@@ -322,11 +410,20 @@ fn a_numpy_header_of_nested_brackets_is_refused_at_once() {
     let open_with_shape = |shape: &str| {
         let header = format!("{{'descr': '|u1', 'fortran_order': False, 'shape': {shape}}}\n");
         let length = (header.len() as u16).to_le_bytes();
-        let parts = [&b"\x93NUMPY\x01\0"[..], &length, header.as_bytes(), &[1, 2, 3, 4]];
+        let parts = [
+            &b"\x93NUMPY\x01\0"[..],
+            &length,
+            header.as_bytes(),
+            &[1, 2, 3, 4],
+        ];
         open(&put(root.path(), "x.npy", parts.concat()))
     };
     assert_eq!(open_with_shape("(2, 2)").unwrap().samples().len(), 2);
-    assert!(open_with_shape(&"[".repeat(60)).unwrap_err().contains("not a plain number"));
+    assert!(
+        open_with_shape(&"[".repeat(60))
+            .unwrap_err()
+            .contains("not a plain number")
+    );
 }
 
 proptest! {

@@ -34,8 +34,13 @@ fn usual_dims(fitting: &Fitting, counts: Counts) -> usize {
 }
 
 fn fit(input: &Input<'_>, architecture: Architecture) -> Result<Fitted, Error> {
-    let Fitting { drop, ica: solver, .. } = *input.fitting;
-    let ica = Ica { drop, ..Ica::new(input.principal_components()?, architecture, solver) };
+    let Fitting {
+        drop, ica: solver, ..
+    } = *input.fitting;
+    let ica = Ica {
+        drop,
+        ..Ica::new(input.principal_components()?, architecture, solver)
+    };
     let converged = Cell::new(false);
     let mut fitted = input.linear(
         |samples| {

@@ -31,13 +31,27 @@ pub(super) fn most_dims(fitting: &Fitting, counts: Counts) -> Result<Option<usiz
         );
     }
     // Without shrinkage, the scatter within people must have full rank.
-    let within = if fitting.shrinkage == 0.0 { counts.images - counts.people } else { usize::MAX };
+    let within = if fitting.shrinkage == 0.0 {
+        counts.images - counts.people
+    } else {
+        usize::MAX
+    };
     Ok(rank_left(fitting, counts)?.map(|rank| rank.min(within)))
 }
 
 fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
-    let Fitting { drop, shrinkage, scaling, .. } = *input.fitting;
-    let lda = Lda { components: input.principal_components()?, drop, shrinkage, scaling };
+    let Fitting {
+        drop,
+        shrinkage,
+        scaling,
+        ..
+    } = *input.fitting;
+    let lda = Lda {
+        components: input.principal_components()?,
+        drop,
+        shrinkage,
+        scaling,
+    };
     let labels = input.labels();
     input.linear(
         |samples| Ok(lda.fit_decomposed(samples, labels)?.into()),

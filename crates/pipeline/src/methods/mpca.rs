@@ -18,7 +18,15 @@ pub(super) const MPCA: Definition = Definition {
 pub(super) const MPCA_LDA: Definition = Definition {
     settings: &["dims", "shrinkage", "scaling"],
     usual_dims: lda::usual_dims,
-    most_dims: |fitting, counts| lda::most_dims(&Fitting { drop: 0, ..*fitting }, counts),
+    most_dims: |fitting, counts| {
+        lda::most_dims(
+            &Fitting {
+                drop: 0,
+                ..*fitting
+            },
+            counts,
+        )
+    },
     fit: fit_with_lda,
     ..MPCA
 };
@@ -31,12 +39,20 @@ fn fit_alone(input: &Input<'_>) -> Result<Fitted, Error> {
 }
 
 fn fit_with_lda(input: &Input<'_>) -> Result<Fitted, Error> {
-    let Fitting { shrinkage, scaling, .. } = *input.fitting;
-    let method = MpcaLda { mpca: parameters(input)?, shrinkage, scaling };
+    let Fitting {
+        shrinkage, scaling, ..
+    } = *input.fitting;
+    let method = MpcaLda {
+        mpca: parameters(input)?,
+        shrinkage,
+        scaling,
+    };
     let model = method.fit_decomposed(input.modes()?, input.samples(), input.labels())?;
     let lda = model.lda().projection().clone();
-    let mut fitted =
-        Fitted::of(Encoder::Multilinear(MpcaProjection::clone(model.mpca()), Some(lda)));
+    let mut fitted = Fitted::of(Encoder::Multilinear(
+        MpcaProjection::clone(model.mpca()),
+        Some(lda),
+    ));
     fitted.dims = Some(model.mpca().code_length());
     Ok(fitted)
 }

@@ -15,12 +15,24 @@ pub(super) const PLAIN: Definition = Definition {
     fit: |input| fit(input, false),
 };
 
-pub(super) const WITHOUT_OWN_MEANS: Definition =
-    Definition { start: Start::Principal(Centering::OwnMean), ..PLAIN };
+pub(super) const WITHOUT_OWN_MEANS: Definition = Definition {
+    start: Start::Principal(Centering::OwnMean),
+    ..PLAIN
+};
 
-pub(super) const WHITENED: Definition = Definition { fit: |input| fit(input, true), ..PLAIN };
+pub(super) const WHITENED: Definition = Definition {
+    fit: |input| fit(input, true),
+    ..PLAIN
+};
 
 fn fit(input: &Input<'_>, whiten: bool) -> Result<Fitted, Error> {
-    let pca = Pca { drop: input.fitting.drop, whiten, ..Pca::new(input.principal_components()?) };
-    input.linear(|samples| Ok(pca.fit_decomposed(samples)?.into()), |gram| pca.fit_gram(gram))
+    let pca = Pca {
+        drop: input.fitting.drop,
+        whiten,
+        ..Pca::new(input.principal_components()?)
+    };
+    input.linear(
+        |samples| Ok(pca.fit_decomposed(samples)?.into()),
+        |gram| pca.fit_gram(gram),
+    )
 }

@@ -17,7 +17,9 @@ pub(super) const SVM: Definition = Definition {
 
 fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
     let svm = parameters(input.fitting, input.samples(), input.table().all_bytes())?;
-    Ok(Fitted::of(Encoder::Svm(svm.fit_products(&input.products()?, input.labels())?)))
+    Ok(Fitted::of(Encoder::Svm(
+        svm.fit_products(&input.products()?, input.labels())?,
+    )))
 }
 
 /// The SVM that `fitting` asks for on these training `samples`.
@@ -31,11 +33,21 @@ pub(crate) fn parameters(
         (SvmKernel::Rbf, Gamma::Scale) => Kernel::scaled_to(samples)?,
         (SvmKernel::Rbf, Gamma::Value(gamma)) => Kernel::Rbf { gamma },
         (SvmKernel::Rbf, Gamma::Unit) => {
-            let range = if are_grey_levels { 255.0 } else { range_of(samples) };
-            Kernel::Rbf { gamma: (2.0 / range).powi(2) / samples.width() as f64 }
+            let range = if are_grey_levels {
+                255.0
+            } else {
+                range_of(samples)
+            };
+            Kernel::Rbf {
+                gamma: (2.0 / range).powi(2) / samples.width() as f64,
+            }
         }
     };
-    Ok(Svm { kernel, c: fitting.cost, balance: fitting.balance })
+    Ok(Svm {
+        kernel,
+        c: fitting.cost,
+        balance: fitting.balance,
+    })
 }
 
 /// The greatest value less the least.

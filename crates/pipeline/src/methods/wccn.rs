@@ -17,8 +17,14 @@ pub(super) const WCCN: Definition = Definition {
 };
 
 fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
-    let Fitting { drop, shrinkage, .. } = *input.fitting;
-    let wccn = Wccn { drop, shrinkage, ..Wccn::new(input.principal_components()?) };
+    let Fitting {
+        drop, shrinkage, ..
+    } = *input.fitting;
+    let wccn = Wccn {
+        drop,
+        shrinkage,
+        ..Wccn::new(input.principal_components()?)
+    };
     let labels = input.labels();
     input.linear(
         |samples| Ok(wccn.fit_decomposed(samples, labels)?.into()),

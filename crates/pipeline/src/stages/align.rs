@@ -32,7 +32,11 @@ macro_rules! on_pixels {
 
 /// The mirror axis of a photograph, or the nose tip of a range image with the axis through it.
 pub fn locate(picture: Picture, kind: Kind) -> Result<Axis, Error> {
-    let center = if let Kind::Range(_) = kind { Center::NoseUpright } else { Center::Upright };
+    let center = if let Kind::Range(_) = kind {
+        Center::NoseUpright
+    } else {
+        Center::Upright
+    };
     Source::new(picture, kind, Landmarks::default())?.axis(center)
 }
 
@@ -64,11 +68,21 @@ impl Source {
     /// An image of that kind, with the points that are known on it.
     pub fn new(picture: Picture, kind: Kind, landmarks: Landmarks) -> Result<Self, Error> {
         let Kind::Range(format) = kind else {
-            return Ok(Self { picture, range: None, landmarks, found: None });
+            return Ok(Self {
+                picture,
+                range: None,
+                landmarks,
+                found: None,
+            });
         };
         let measured = prepare::remove_spikes(&picture.into_floats(), format.pixel_mm)?;
         let picture = Picture::Floats(prepare::fill_holes(&measured)?);
-        Ok(Self { picture, range: Some((format.pixel_mm, measured)), landmarks, found: None })
+        Ok(Self {
+            picture,
+            range: Some((format.pixel_mm, measured)),
+            landmarks,
+            found: None,
+        })
     }
 
     fn axis(&mut self, center: Center) -> Result<Axis, Error> {
@@ -86,12 +100,21 @@ impl Source {
                     .map_or_else(|| prepare::find_nose(measured, *pixel_mm), Ok)?;
                 match center {
                     Center::NoseUpright => find_range_axis(measured, [x, y], *pixel_mm)?,
-                    _ => Axis { x, y, angle: 0.0, score: 0.0 },
+                    _ => Axis {
+                        x,
+                        y,
+                        angle: 0.0,
+                        score: 0.0,
+                    },
                 }
             }
             (_, picture) => on_pixels!(picture, |image| find_axis(
                 image,
-                if center == Center::Upright { MAX_TILT } else { 0.0 }
+                if center == Center::Upright {
+                    MAX_TILT
+                } else {
+                    0.0
+                }
             ))?,
         };
         self.found = Some((center, axis));
@@ -115,13 +138,25 @@ impl Source {
         let mut window = match preparation.center {
             Center::None if preparation.shift == 0.0 => return Ok(None),
             Center::None => {
-                let pixel = preparation.size.map_or(1.0, |size| native.0 as f32 / size.0 as f32);
-                let centre = [(native.0 as f32 - 1.0) / 2.0 + preparation.shift * pixel, middle];
-                return Ok(Some(Window { centre, angle: 0.0, scale: 1.0, size: native }));
+                let pixel = preparation
+                    .size
+                    .map_or(1.0, |size| native.0 as f32 / size.0 as f32);
+                let centre = [
+                    (native.0 as f32 - 1.0) / 2.0 + preparation.shift * pixel,
+                    middle,
+                ];
+                return Ok(Some(Window {
+                    centre,
+                    angle: 0.0,
+                    scale: 1.0,
+                    size: native,
+                }));
             }
             Center::Axis | Center::Upright => {
-                let (axis, size) =
-                    (self.axis(preparation.center)?, preparation.size.unwrap_or(native));
+                let (axis, size) = (
+                    self.axis(preparation.center)?,
+                    preparation.size.unwrap_or(native),
+                );
                 along(axis, middle - axis.y, native.1 as f32 / size.1 as f32, size)
             }
             Center::Eyes => {
@@ -166,10 +201,16 @@ impl Source {
         let mut pictures: Vec<Picture> = Vec::new();
         for preparation in preparations {
             let same = |earlier: &Preparation| {
-                Preparation { mirror: preparation.mirror, ..*earlier } == *preparation
+                Preparation {
+                    mirror: preparation.mirror,
+                    ..*earlier
+                } == *preparation
             };
-            let earlier =
-                preparations.iter().position(same).and_then(|at| pictures.get(at)).cloned();
+            let earlier = preparations
+                .iter()
+                .position(same)
+                .and_then(|at| pictures.get(at))
+                .cloned();
             pictures.push(earlier.map_or_else(|| self.prepare(preparation), Ok)?);
         }
         Ok(pictures)
@@ -177,10 +218,16 @@ impl Source {
 
     /// Refuses negative values for a `step` that takes a logarithm or a root, and would see black.
     fn check_brightness(&self, step: impl FnOnce() -> String) -> Result<(), Error> {
-        let Picture::Floats(_) = self.picture else { return Ok(()) };
+        let Picture::Floats(_) = self.picture else {
+            return Ok(());
+        };
         let (least, most) = self.picture.extremes();
         match facedata::has_negative_levels((least, most)) {
-            true => Err(Error::NegativeLevels { least, most, step: step() }),
+            true => Err(Error::NegativeLevels {
+                least,
+                most,
+                step: step(),
+            }),
             false => Ok(()),
         }
     }
@@ -223,7 +270,12 @@ impl Source {
     /// The mean depth of the 3 x 3 pixels at the nose tip.
     fn tip_depth(&mut self, center: Center) -> Result<f32, Error> {
         let Axis { x, y, .. } = self.axis(center)?;
-        let patch = Window { centre: [x, y], angle: 0.0, scale: 1.0, size: (3, 3) };
+        let patch = Window {
+            centre: [x, y],
+            angle: 0.0,
+            scale: 1.0,
+            size: (3, 3),
+        };
         Ok(on_pixels!(&self.picture, |image| same patch.cut(image)?)
             .into_floats()
             .iter()

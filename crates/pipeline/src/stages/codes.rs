@@ -15,20 +15,29 @@ pub struct Codes {
 impl Codes {
     /// The rows as they are.
     pub fn of(rows: &dyn Rows) -> Self {
-        let (mut values, mut row) =
-            (Vec::with_capacity(rows.count() * rows.width()), vec![0.0; rows.width()]);
+        let (mut values, mut row) = (
+            Vec::with_capacity(rows.count() * rows.width()),
+            vec![0.0; rows.width()],
+        );
         for index in 0..rows.count() {
             rows.read(index, 0, &mut row);
             values.extend(row.iter().map(|&value| value as f32));
         }
-        Self { values, width: rows.width() }
+        Self {
+            values,
+            width: rows.width(),
+        }
     }
 
     /// These rows of a gallery.
     pub fn from_gallery(gallery: &Gallery, rows: impl IntoIterator<Item = usize>) -> Self {
         let mut values = Vec::new();
-        rows.into_iter().for_each(|row| gallery.row(row).for_each(|value| values.push(value)));
-        Self { values, width: gallery.width() }
+        rows.into_iter()
+            .for_each(|row| gallery.row(row).for_each(|value| values.push(value)));
+        Self {
+            values,
+            width: gallery.width(),
+        }
     }
 
     /// Adds the rows of codes from the same method.
@@ -46,7 +55,14 @@ impl Codes {
     pub fn select(&self, rows: impl IntoIterator<Item = usize>, width: Option<usize>) -> Self {
         let width = width.map_or(self.width, |width| width.min(self.width));
         let row = |row| Some(&self.values.chunks_exact(self.width.max(1)).nth(row)?[..width]);
-        Self { values: rows.into_iter().filter_map(row).collect::<Vec<_>>().concat(), width }
+        Self {
+            values: rows
+                .into_iter()
+                .filter_map(row)
+                .collect::<Vec<_>>()
+                .concat(),
+            width,
+        }
     }
 
     /// Each code.

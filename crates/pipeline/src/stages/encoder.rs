@@ -35,9 +35,13 @@ impl Encoder {
 
     /// The codes of `samples`, given those that the encoder was fitted on.
     pub fn encode_against(&self, samples: &dyn Rows, training: &Codes) -> Result<Codes, Error> {
-        let Self::Svm(svm) = self else { return self.encode(samples) };
+        let Self::Svm(svm) = self else {
+            return self.encode(samples);
+        };
         if training.width != samples.width() {
-            return Err(Error::Stages("the SVM's samples do not have its recipe's size"));
+            return Err(Error::Stages(
+                "the SVM's samples do not have its recipe's size",
+            ));
         }
         let products = kernels::products(&training.matrix(), samples);
         Ok(Codes::of(&svm.scores(samples, &products.transpose())?))

@@ -15,8 +15,10 @@ use crate::{Error, Fitting, limits};
 
 pub(crate) fn check_side(start: Start, samples: usize, values: usize) -> Result<(), Error> {
     if matches!(start, Start::Principal(_)) && samples.min(values) > limits::DECOMPOSED_SIDE {
-        let (what, remedy) =
-            ("the lesser of the training images and the values in one", "choose a smaller --size");
+        let (what, remedy) = (
+            "the lesser of the training images and the values in one",
+            "choose a smaller --size",
+        );
         return Err(Error::Limit {
             what,
             needed: samples.min(values) as u64,
@@ -56,12 +58,20 @@ pub struct Fitted {
 #[derive(Clone, Debug)]
 enum Map {
     OfSamples(Encoder),
-    OfProducts { projection: GramProjection, training_sums: Option<Vec<f64>> },
+    OfProducts {
+        projection: GramProjection,
+        training_sums: Option<Vec<f64>>,
+    },
 }
 
 impl Fitted {
     pub(crate) fn of(encoder: Encoder) -> Self {
-        Self { map: Map::OfSamples(encoder), dims: None, energy: None, converged: None }
+        Self {
+            map: Map::OfSamples(encoder),
+            dims: None,
+            energy: None,
+            converged: None,
+        }
     }
 
     /// If this method's codes are the first values of those of `longer`, which was fitted from
@@ -72,8 +82,13 @@ impl Fitted {
                 longer.starts_with(shorter).then(|| shorter.offset().len())
             }
             (
-                Map::OfProducts { projection: shorter, .. },
-                Map::OfProducts { projection: longer, .. },
+                Map::OfProducts {
+                    projection: shorter,
+                    ..
+                },
+                Map::OfProducts {
+                    projection: longer, ..
+                },
             ) => longer.starts_with(shorter).then(|| shorter.code_length()),
             _ => None,
         }
@@ -97,8 +112,10 @@ impl<'a> Training<'a> {
         rows: &'a [usize],
         person_of: impl Fn(usize) -> usize,
     ) -> Result<Self, Error> {
-        let labels: Vec<usize> =
-            rows.iter().map(|&row| person_of(gram.table.sample_of(row))).collect();
+        let labels: Vec<usize> = rows
+            .iter()
+            .map(|&row| person_of(gram.table.sample_of(row)))
+            .collect();
         let people = labels.iter().collect::<BTreeSet<_>>().len();
         Ok(Self {
             block: gram.block(rows)?,
@@ -142,7 +159,10 @@ impl<'a> Training<'a> {
             )?,
             None => GramDecomposition::of_products(products)?,
         };
-        Ok(Shared::OfProducts { gram: gram.with_samples(&self.samples)?, sums })
+        Ok(Shared::OfProducts {
+            gram: gram.with_samples(&self.samples)?,
+            sums,
+        })
     }
 
     fn without_own_means<'b>(
@@ -151,7 +171,12 @@ impl<'a> Training<'a> {
         row_sums: &'b [f64],
         column_sums: &'b [f64],
     ) -> OwnMeansRemoved<'b> {
-        OwnMeansRemoved { products, row_sums, column_sums, sample_width: self.samples.width() }
+        OwnMeansRemoved {
+            products,
+            row_sums,
+            column_sums,
+            sample_width: self.samples.width(),
+        }
     }
 
     fn table(&self) -> &Table {
@@ -161,7 +186,11 @@ impl<'a> Training<'a> {
     /// Fits a method, from the result of its own [`Method::start`](crate::Method::start).
     pub fn fit(&self, decomposed: &Decomposed<'_>, fitting: &Fitting) -> Result<Fitted, Error> {
         fitting.check_counts(self.labels.len(), self.people)?;
-        (fitting.method.definition().fit)(&Input { training: self, shared: &decomposed.0, fitting })
+        (fitting.method.definition().fit)(&Input {
+            training: self,
+            shared: &decomposed.0,
+            fitting,
+        })
     }
 
     /// The codes of a block's rows, under a method that was fitted here.
@@ -171,22 +200,27 @@ impl<'a> Training<'a> {
         Ok(match &fitted.map {
             Map::OfSamples(Encoder::Svm(svm)) => Codes::of(&svm.scores(samples, &products()?)?),
             Map::OfSamples(encoder) => encoder.encode(samples)?,
-            Map::OfProducts { projection, training_sums: None } => {
-                Codes::of(&projection.transform_products(&products()?)?)
-            }
-            Map::OfProducts { projection, training_sums: Some(known) } => {
-                Codes::of(&projection.transform_products(&self.without_own_means(
-                    &products()?,
-                    &sums(samples),
-                    known,
-                ))?)
-            }
+            Map::OfProducts {
+                projection,
+                training_sums: None,
+            } => Codes::of(&projection.transform_products(&products()?)?),
+            Map::OfProducts {
+                projection,
+                training_sums: Some(known),
+            } => Codes::of(&projection.transform_products(&self.without_own_means(
+                &products()?,
+                &sums(samples),
+                known,
+            ))?),
         })
     }
 }
 
 fn sums(samples: &dyn Rows) -> Vec<f64> {
-    row_moments(samples).iter().map(|moments| moments[0]).collect()
+    row_moments(samples)
+        .iter()
+        .map(|moments| moments[0])
+        .collect()
 }
 
 const OTHER_START: Error = Error::Stages("the method has another start");
@@ -208,7 +242,10 @@ impl Input<'_> {
     }
 
     pub(crate) fn counts(&self) -> Counts {
-        Counts { images: self.labels().len(), people: self.training.people }
+        Counts {
+            images: self.labels().len(),
+            people: self.training.people,
+        }
     }
 
     pub(crate) fn table(&self) -> &Table {
@@ -221,7 +258,9 @@ impl Input<'_> {
 
     /// The inner products between the samples.
     pub(crate) fn products(&self) -> Result<impl Rows, Error> {
-        self.training.block.against(self.training.face, self.training.block.rows)
+        self.training
+            .block
+            .against(self.training.face, self.training.block.rows)
     }
 
     pub(crate) fn modes(&self) -> Result<&MpcaProjection, Error> {
@@ -245,8 +284,14 @@ impl Input<'_> {
     }
 
     fn kept_energies(&self) -> Result<&[f64], Error> {
-        let left = self.energies()?.get(self.fitting.drop..).unwrap_or_default();
-        let count = self.fitting.components(self.counts(), left.len()).resolve(left)?;
+        let left = self
+            .energies()?
+            .get(self.fitting.drop..)
+            .unwrap_or_default();
+        let count = self
+            .fitting
+            .components(self.counts(), left.len())
+            .resolve(left)?;
         Ok(&left[..count])
     }
 
@@ -260,14 +305,20 @@ impl Input<'_> {
             Shared::OfSamples(decomposition) => {
                 Map::OfSamples(Encoder::Linear(from_samples(decomposition)?))
             }
-            Shared::OfProducts { gram, sums } => {
-                Map::OfProducts { projection: from_products(gram)?, training_sums: sums.clone() }
-            }
+            Shared::OfProducts { gram, sums } => Map::OfProducts {
+                projection: from_products(gram)?,
+                training_sums: sums.clone(),
+            },
             _ => return Err(OTHER_START),
         };
         let kept = self.kept_energies()?;
         let energy = kept.iter().sum::<f64>() / self.energies()?.iter().sum::<f64>();
-        Ok(Fitted { map, dims: Some(kept.len()), energy: Some(energy), converged: None })
+        Ok(Fitted {
+            map,
+            dims: Some(kept.len()),
+            energy: Some(energy),
+            converged: None,
+        })
     }
 }
 
@@ -289,7 +340,11 @@ impl Decomposed<'_> {
             Map::OfProducts { projection, .. } => self.for_samples(&projection.truncated(count))?,
             Map::OfSamples(_) => return Ok(Vec::new()),
         };
-        Ok(first.basis().col_iter().map(|column| column.iter().copied().collect()).collect())
+        Ok(first
+            .basis()
+            .col_iter()
+            .map(|column| column.iter().copied().collect())
+            .collect())
     }
 
     fn for_samples(&self, projection: &GramProjection) -> Result<Projection, Error> {

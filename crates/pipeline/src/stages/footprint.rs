@@ -55,7 +55,9 @@ impl Workload {
     pub fn of(dataset: &Dataset, training: &[usize], gallery: &[usize], probes: usize) -> Self {
         let sizes = |samples: &[usize]| {
             let mut sizes = vec![0; dataset.people().len()];
-            let known = samples.iter().filter_map(|&sample| dataset.samples().get(sample));
+            let known = samples
+                .iter()
+                .filter_map(|&sample| dataset.samples().get(sample));
             known.for_each(|sample| sizes[sample.person] += 1);
             sizes.retain(|&size| size > 0);
             sizes.sort_unstable();
@@ -92,8 +94,11 @@ impl Footprint {
         let pixels = |picture: &Picture| {
             f64::from(picture.dimensions().0) * f64::from(picture.dimensions().1)
         };
-        let per_pixel =
-            if let Kind::Range(_) = dataset.kind { DECODING_RANGE } else { DECODING_PHOTOGRAPH };
+        let per_pixel = if let Kind::Range(_) = dataset.kind {
+            DECODING_RANGE
+        } else {
+            DECODING_PHOTOGRAPH
+        };
         let decoding =
             per_pixel * pixels(&picture) * count.min(rayon::current_num_threads() as f64);
         let prepared = Source::new(picture, dataset.kind, first.landmarks)
@@ -108,10 +113,16 @@ impl Footprint {
             results: 0.0,
         };
         for (preparation, picture) in preparations.iter().zip(&prepared) {
-            let depth = if let Picture::Bytes(_) = picture { 1.0 } else { SINGLE };
+            let depth = if let Picture::Bytes(_) = picture {
+                1.0
+            } else {
+                SINGLE
+            };
             footprint.tables += count * copies(preparation) as f64 * pixels(picture) * depth;
             let (width, height) = picture.dimensions();
-            footprint.sizes.push((*preparation, (width as usize, height as usize)));
+            footprint
+                .sizes
+                .push((*preparation, (width as usize, height as usize)));
         }
         Ok(footprint)
     }
@@ -120,7 +131,9 @@ impl Footprint {
     /// recipes run at a time.
     pub fn allow_for(&mut self, recipes: &[Recipe], workload: &Workload) -> Result<(), Error> {
         for (preparation, size) in &self.sizes {
-            let own = recipes.iter().filter(|recipe| recipe.preparation == *preparation);
+            let own = recipes
+                .iter()
+                .filter(|recipe| recipe.preparation == *preparation);
             let needs = own.map(|recipe| Need::of(recipe, *size, workload));
             let needs = needs.collect::<Result<Vec<_>, _>>()?;
             self.fitting = self.fitting.max(Need::together(&needs, workload));
@@ -135,7 +148,10 @@ impl Footprint {
 
     /// Allows for so many more samples of the first preparation, in single precision.
     pub fn allow_for_float_samples(&mut self, count: usize) {
-        let values = self.sizes.first().map_or(0, |(_, (width, height))| width * height);
+        let values = self
+            .sizes
+            .first()
+            .map_or(0, |(_, (width, height))| width * height);
         self.fitting += (count * values) as f64 * SINGLE;
     }
 
@@ -190,22 +206,36 @@ impl Need {
         workload: &Workload,
     ) -> Result<Self, Error> {
         let (method, copies) = (recipe.fitting.method, copies(&recipe.preparation));
-        let (training, values) = (workload.training * copies, recipe.face.width(width) * height);
+        let (training, values) = (
+            workload.training * copies,
+            recipe.face.width(width) * height,
+        );
         check_side(method.start(), training, values)?;
         let most = training.min(values).max(1);
         let kept = match recipe.fitting.components(
-            Counts { images: training.max(1), people: workload.people.min(training) },
+            Counts {
+                images: training.max(1),
+                people: workload.people.min(training),
+            },
             most,
         ) {
             Components::Count(count) => count.min(most),
             Components::Share(share) => (share * most as f64) as usize + 1,
             _ => most,
         };
-        let code = if method == Method::Lda { kept.min(workload.people) } else { kept };
+        let code = if method == Method::Lda {
+            kept.min(workload.people)
+        } else {
+            kept
+        };
         let [n, d, kept, k] = [training, values, kept, code].map(|count| count as f64);
-        let [pool, gallery, encoded, pair] =
-            [workload.pool, workload.gallery, workload.encoded, workload.largest_pair]
-                .map(|count| (count * copies) as f64);
+        let [pool, gallery, encoded, pair] = [
+            workload.pool,
+            workload.gallery,
+            workload.encoded,
+            workload.largest_pair,
+        ]
+        .map(|count| (count * copies) as f64);
         let threads = rayon::current_num_threads() as f64;
         let packed =
             |directions: f64| directions + (directions / BASIS_PADDING).ceil() * BASIS_PADDING;
@@ -220,10 +250,16 @@ impl Need {
             working: 0.0,
         };
         // A weighted face is made of an even and an odd part.
-        let parts = if let Face::Weighted(_) = recipe.face { 2.0 } else { 1.0 };
+        let parts = if let Face::Weighted(_) = recipe.face {
+            2.0
+        } else {
+            1.0
+        };
         if uses_products(method, training, values) {
             need.products = parts
-                * pool.max(if method == Method::Svm { gallery } else { 0.0 }).powi(2)
+                * pool
+                    .max(if method == Method::Svm { gallery } else { 0.0 })
+                    .powi(2)
                 * DOUBLE;
         }
         match method {
@@ -237,7 +273,9 @@ impl Need {
                 need.held = (workload.people as f64) * (gallery * DOUBLE + encoded * SINGLE);
                 need.working = gallery * gallery * SINGLE + solving * threads.min(pairs.max(1.0));
                 if workload.stored {
-                    need.working = need.working.max((3.0 * gallery + GALLERY_PADDING) * d * SINGLE);
+                    need.working = need
+                        .working
+                        .max((3.0 * gallery + GALLERY_PADDING) * d * SINGLE);
                 }
             }
             // Its features are checked once their number is known.
@@ -285,14 +323,18 @@ impl Need {
         // Of what is held only during a task, the threads have the largest at worst.
         let at_once = |mut each: Vec<f64>| {
             each.sort_by(|a, b| b.total_cmp(a));
-            let tasks = each.into_iter().flat_map(|bytes| std::iter::repeat_n(bytes, splits));
+            let tasks = each
+                .into_iter()
+                .flat_map(|bytes| std::iter::repeat_n(bytes, splits));
             tasks.take(rayon::current_num_threads()).sum::<f64>()
         };
         let same_kind_of_face =
             |a: &Self, b: &Self| std::mem::discriminant(&a.face) == std::mem::discriminant(&b.face);
         let products: f64 = shared(|need| need.products, same_kind_of_face).iter().sum();
-        let decompositions =
-            shared(|need| need.decomposition, |a, b| (a.face, a.start) == (b.face, b.start));
+        let decompositions = shared(
+            |need| need.decomposition,
+            |a, b| (a.face, a.start) == (b.face, b.start),
+        );
         let held: f64 = needs.iter().map(|need| need.held).sum();
         products
             + held * splits as f64

@@ -48,13 +48,26 @@ impl<'a> Gram<'a> {
         let faces: Vec<Face> = needing.map(|recipe| recipe.face).collect();
         // Only whole numbers give the same bits by either route.
         let shared = table.all_bytes()
-            && faces.iter().any(|face| matches!(face, Face::AverageHalf | Face::Weighted(_)));
-        let terms = faces.iter().flat_map(|face| face.products(table.size(Face::Full).0, shared));
+            && faces
+                .iter()
+                .any(|face| matches!(face, Face::AverageHalf | Face::Weighted(_)));
+        let terms = faces
+            .iter()
+            .flat_map(|face| face.products(table.size(Face::Full).0, shared));
         let mut parts: Vec<Part> = terms.map(|(part, _)| part).collect();
         parts.sort_unstable();
         parts.dedup();
-        let within = parts.iter().map(|&part| kernels::gram(&table.part(part, &pool))).collect();
-        Ok(Self { table, pool, shared, parts, within })
+        let within = parts
+            .iter()
+            .map(|&part| kernels::gram(&table.part(part, &pool)))
+            .collect();
+        Ok(Self {
+            table,
+            pool,
+            shared,
+            parts,
+            within,
+        })
     }
 
     /// Some rows, with their inner products with the pool. Those of rows outside the pool are
@@ -77,7 +90,12 @@ impl<'a> Gram<'a> {
                 &self.table.part(part, &others),
             ),
         };
-        Ok(Block { products: self, rows, places, outside: self.parts.iter().map(across).collect() })
+        Ok(Block {
+            products: self,
+            rows,
+            places,
+            outside: self.parts.iter().map(across).collect(),
+        })
     }
 }
 
@@ -101,15 +119,29 @@ enum Place {
 impl Block<'_> {
     /// The inner products of these rows with the `training` rows, in the view `face`.
     pub(crate) fn against(&self, face: Face, training: &[usize]) -> Result<impl Rows, Error> {
-        let Gram { table, pool, shared, parts, .. } = self.products;
+        let Gram {
+            table,
+            pool,
+            shared,
+            parts,
+            ..
+        } = self.products;
         let terms = face.products(table.size(Face::Full).0, *shared).into_iter();
-        let terms: Option<_> =
-            terms.map(|(part, factor)| Some((parts.binary_search(&part).ok()?, factor))).collect();
-        let columns: Option<_> = training.iter().map(|row| pool.binary_search(row).ok()).collect();
-        let (terms, columns) = terms
-            .zip(columns)
-            .ok_or(Error::Stages("the inner products were made for other recipes or rows"))?;
-        Ok(Mixture { block: self, terms, columns })
+        let terms: Option<_> = terms
+            .map(|(part, factor)| Some((parts.binary_search(&part).ok()?, factor)))
+            .collect();
+        let columns: Option<_> = training
+            .iter()
+            .map(|row| pool.binary_search(row).ok())
+            .collect();
+        let (terms, columns) = terms.zip(columns).ok_or(Error::Stages(
+            "the inner products were made for other recipes or rows",
+        ))?;
+        Ok(Mixture {
+            block: self,
+            terms,
+            columns,
+        })
     }
 }
 

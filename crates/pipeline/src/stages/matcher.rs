@@ -29,9 +29,11 @@ impl Matcher {
     pub fn new(recipe: &Recipe, codes: Codes, mut labels: Vec<usize>) -> Result<Self, Error> {
         let rule = match recipe.fitting.classifier {
             _ if recipe.fitting.method == Method::Svm => Rule::AsEncoded,
-            Classifier::Nearest => {
-                Rule::Nearest(Gallery::from_values(codes.values, codes.width, recipe.metric)?)
-            }
+            Classifier::Nearest => Rule::Nearest(Gallery::from_values(
+                codes.values,
+                codes.width,
+                recipe.metric,
+            )?),
             Classifier::Svm => {
                 let svm = svm::parameters(&recipe.fitting, &codes.matrix(), false)?;
                 Rule::Svm(svm.fit(&codes.matrix(), &labels)?.into())
@@ -64,7 +66,10 @@ impl Matcher {
             rows.entry(person).or_default().push(row);
         }
         let rows_of = |probe: usize| {
-            people.get(probe).and_then(|person| rows.get(person)).map_or(&[][..], Vec::as_slice)
+            people
+                .get(probe)
+                .and_then(|person| rows.get(person))
+                .map_or(&[][..], Vec::as_slice)
         };
         Ok(gallery.least_distances(&probes.matrix(), rows_of)?)
     }

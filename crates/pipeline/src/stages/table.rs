@@ -57,9 +57,12 @@ impl Table {
                     .zip(&first.0)
                     .map(|(own, first)| (own.dimensions(), first.dimensions()));
                 match sizes.find(|(found, expected)| found != expected) {
-                    Some((found, expected)) => {
-                        Err(Error::Size { found, other: name(0), expected }.about(name(index)))
+                    Some((found, expected)) => Err(Error::Size {
+                        found,
+                        other: name(0),
+                        expected,
                     }
+                    .about(name(index))),
                     None => Ok(done),
                 }
             });
@@ -71,7 +74,10 @@ impl Table {
         let (mut columns, mut signatures) = (vec![Vec::new(); preparations.len()], Vec::new());
         for done in std::iter::once(Ok(first)).chain(rest) {
             let (pictures, signature) = done?;
-            columns.iter_mut().zip(pictures).for_each(|(column, picture)| column.push(picture));
+            columns
+                .iter_mut()
+                .zip(pictures)
+                .for_each(|(column, picture)| column.push(picture));
             signatures.push(signature);
         }
         let tables = columns
@@ -83,13 +89,22 @@ impl Table {
 
     /// A table of pictures that have one size, followed by their mirror images if `mirror`.
     pub fn of(mut pictures: Vec<Picture>, mirror: bool) -> Self {
-        let (originals, size) =
-            (pictures.len(), pictures.first().map_or((0, 0), Picture::dimensions));
+        let (originals, size) = (
+            pictures.len(),
+            pictures.first().map_or((0, 0), Picture::dimensions),
+        );
         if mirror {
             pictures.extend(pictures.iter().map(mirrored).collect::<Vec<_>>());
         }
-        let all_bytes = pictures.iter().all(|picture| matches!(picture, Picture::Bytes(_)));
-        Self { pictures, originals, size, all_bytes }
+        let all_bytes = pictures
+            .iter()
+            .all(|picture| matches!(picture, Picture::Bytes(_)));
+        Self {
+            pictures,
+            originals,
+            size,
+            all_bytes,
+        }
     }
 
     /// The rows: the samples in order, then their mirror images if the preparation adds them.
@@ -105,7 +120,9 @@ impl Table {
     /// The rows that stand for `samples` in training and in the gallery.
     pub fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
         let copies = (0..self.pictures.len()).step_by(self.originals.max(1));
-        copies.flat_map(|first| samples.iter().map(move |sample| first + sample)).collect()
+        copies
+            .flat_map(|first| samples.iter().map(move |sample| first + sample))
+            .collect()
     }
 
     /// The sample that a row shows.
@@ -120,11 +137,19 @@ impl Table {
 
     /// Some rows, in the view `face`.
     pub fn view<'a>(&'a self, face: Face, rows: &'a [usize]) -> Result<View<'a>, Error> {
-        self.check(rows).map(|()| View { table: self, rows, lens: Lens::Face(face) })
+        self.check(rows).map(|()| View {
+            table: self,
+            rows,
+            lens: Lens::Face(face),
+        })
     }
 
     pub(crate) fn part<'a>(&'a self, part: Part, rows: &'a [usize]) -> View<'a> {
-        View { table: self, rows, lens: Lens::Part(part) }
+        View {
+            table: self,
+            rows,
+            lens: Lens::Part(part),
+        }
     }
 
     pub(crate) fn check(&self, rows: &[usize]) -> Result<(), Error> {
@@ -157,8 +182,14 @@ pub struct View<'a> {
 impl View<'_> {
     /// The values of one row.
     pub fn row(&self, row: usize) -> Vec<f64> {
-        let mut values =
-            vec![0.0; if row < self.count() { self.width() } else { return Vec::new() }];
+        let mut values = vec![
+            0.0;
+            if row < self.count() {
+                self.width()
+            } else {
+                return Vec::new();
+            }
+        ];
         self.read(row, 0, &mut values);
         values
     }

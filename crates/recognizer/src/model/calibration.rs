@@ -33,7 +33,10 @@ pub struct Rates {
 impl Default for Rates {
     /// 5% and 1%.
     fn default() -> Self {
-        Self { identify: 0.05, verify: 0.01 }
+        Self {
+            identify: 0.05,
+            verify: 0.01,
+        }
     }
 }
 
@@ -45,7 +48,9 @@ impl Rates {
     /// The fewest images for which both rates can be measured, each against the 4 people who
     /// remain at the least.
     pub(super) fn fewest_images(self) -> usize {
-        (1.0 / self.identify).max(1.0 / self.verify / (FEWEST_PEOPLE - 1) as f64).ceil() as usize
+        (1.0 / self.identify)
+            .max(1.0 / self.verify / (FEWEST_PEOPLE - 1) as f64)
+            .ceil() as usize
     }
 
     pub(super) fn can_be_measured(self, people: usize, images: usize) -> bool {
@@ -127,8 +132,12 @@ pub(super) struct Fold {
 
 /// Folds of the `training` images by person. None if those are too few for `rates`.
 pub(super) fn folds(training: &[usize], people_of: &[usize], rates: Rates) -> Vec<Fold> {
-    let people =
-        Vec::from_iter(training.iter().map(|&image| people_of[image]).collect::<BTreeSet<_>>());
+    let people = Vec::from_iter(
+        training
+            .iter()
+            .map(|&image| people_of[image])
+            .collect::<BTreeSet<_>>(),
+    );
     if !rates.can_be_measured(people.len(), training.len()) {
         return Vec::new();
     }
@@ -203,26 +212,52 @@ impl Trials {
             other => other,
         };
         // MPCA's features do not grow in number with the images, so a fold can lack some.
-        let fit = |dims| stage.fit(&decomposed, &Fitting { dims, ..recipe.fitting });
+        let fit = |dims| {
+            stage.fit(
+                &decomposed,
+                &Fitting {
+                    dims,
+                    ..recipe.fitting
+                },
+            )
+        };
         let fitted = fit(dims).or_else(|_| fit(Dims::Auto))?;
         let mut codes = stage.encode(&fitted, &products.block(&rows)?)?;
         let strangers = stage.encode(&fitted, &products.block(left_out)?)?;
         let spread = Spread::of(&codes);
-        let lengths = strangers.rows().map(|code| spread.relative_length(code)).collect();
+        let lengths = strangers
+            .rows()
+            .map(|code| spread.relative_length(code))
+            .collect();
 
         let identity = |(place, &row): (usize, &usize)| {
             let image = table.sample_of(row);
-            Identity { image, person: people_of[image], is_target: place < rows.len() }
+            Identity {
+                image,
+                person: people_of[image],
+                is_target: place < rows.len(),
+            }
         };
-        let identities: Vec<Identity> =
-            rows.iter().chain(left_out).enumerate().map(identity).collect();
+        let identities: Vec<Identity> = rows
+            .iter()
+            .chain(left_out)
+            .enumerate()
+            .map(identity)
+            .collect();
         codes.append(strangers);
         let gallery = Gallery::from_values(codes.values, codes.width, recipe.metric)?;
         Ok(Self {
-            visits: visits(&gallery, &identities, &Vec::from_iter(rows.len()..identities.len()))?,
+            visits: visits(
+                &gallery,
+                &identities,
+                &Vec::from_iter(rows.len()..identities.len()),
+            )?,
             lengths,
-            people: kept.iter().map(|&image| people_of[image]).collect::<BTreeSet<_>>().len()
-                as f32,
+            people: kept
+                .iter()
+                .map(|&image| people_of[image])
+                .collect::<BTreeSet<_>>()
+                .len() as f32,
             templates: rows.len() as f32,
         })
     }

@@ -53,12 +53,20 @@ impl Spread {
     pub(super) fn of(codes: &Codes) -> Self {
         let (mut mean, count) = (vec![0.0; codes.width], codes.rows().len() as f32);
         for code in codes.rows() {
-            mean.iter_mut().zip(code).for_each(|(mean, value)| *mean += value / count);
+            mean.iter_mut()
+                .zip(code)
+                .for_each(|(mean, value)| *mean += value / count);
         }
-        let distances: Vec<f32> =
-            codes.rows().map(|code| squared_distance(code, &mean).sqrt()).collect();
+        let distances: Vec<f32> = codes
+            .rows()
+            .map(|code| squared_distance(code, &mean).sqrt())
+            .collect();
         let radius = median(distances.iter().copied()).unwrap_or(0.0);
-        Self { radius, reach: quantile(distances, USUAL_IMAGES).unwrap_or(0.0), mean }
+        Self {
+            radius,
+            reach: quantile(distances, USUAL_IMAGES).unwrap_or(0.0),
+            mean,
+        }
     }
 
     pub(super) fn relative_length(&self, code: &[f32]) -> f32 {
@@ -84,7 +92,12 @@ impl Usual {
     pub(super) fn of(codes: &Codes, new_length: f32) -> Self {
         let Spread { radius, reach, .. } = Spread::of(codes);
         let longest = (reach / radius.max(f32::MIN_POSITIVE)).clamp(USUAL_LENGTH, 2.0);
-        Self { radius, longest, new_length, nearness: 0.0 }
+        Self {
+            radius,
+            longest,
+            new_length,
+            nearness: 0.0,
+        }
     }
 }
 
@@ -96,8 +109,10 @@ pub(super) struct Crowd {
 
 impl Model {
     pub(super) fn crowds(&self) -> Result<Vec<Crowd>, Error> {
-        let averages =
-            self.conditions.iter().map(|condition| Picture::Floats(condition.average.clone()));
+        let averages = self
+            .conditions
+            .iter()
+            .map(|condition| Picture::Floats(condition.average.clone()));
         let centres = self.encode(averages.collect(), false)?;
         let radius = self.usual.radius * self.usual.new_length;
         let crowds = centres.rows().zip(&self.conditions);
@@ -146,14 +161,20 @@ impl Model {
         if !applies || relative_length.is_nan() {
             return 1.0;
         }
-        (self.usual.longest / relative_length).powi(LENGTH_POWER).clamp(LEAST_SHARE, 1.0)
+        (self.usual.longest / relative_length)
+            .powi(LENGTH_POWER)
+            .clamp(LEAST_SHARE, 1.0)
     }
 
     /// A template's own share, by its code alone.
     pub(super) fn own_share(&self, code: &[f32], crowds: &[Crowd], is_seen: bool) -> f32 {
         // The thresholds were measured on the training images, so only an outlier among those counts.
-        let usual_length =
-            self.usual.radius * if is_seen { self.usual.longest } else { self.usual.new_length };
+        let usual_length = self.usual.radius
+            * if is_seen {
+                self.usual.longest
+            } else {
+                self.usual.new_length
+            };
         self.share_by_length(length(code) / usual_length)
             .min(self.share_by_conditions(code, crowds, is_seen))
     }
@@ -162,8 +183,11 @@ impl Model {
     /// are strangers to the projection, so they also calibrate a model that training could not.
     pub(super) fn survey_newcomers(&mut self) -> Result<(), Error> {
         let newcomers = self.roster.rows_where(|template| !template.is_seen);
-        self.calibration.take_if(|calibration| calibration.is_from_gallery);
-        let Some(survey) = self.survey_of(&newcomers)? else { return Ok(()) };
+        self.calibration
+            .take_if(|calibration| calibration.is_from_gallery);
+        let Some(survey) = self.survey_of(&newcomers)? else {
+            return Ok(());
+        };
         if self.calibration.is_none() {
             let people = newcomers
                 .iter()
@@ -172,13 +196,18 @@ impl Model {
                 .len();
             let measured =
                 Calibration::of(&survey, self.rates, people as f32, newcomers.len() as f32);
-            self.calibration =
-                measured.map(|calibration| Calibration { is_from_gallery: true, ..calibration });
+            self.calibration = measured.map(|calibration| Calibration {
+                is_from_gallery: true,
+                ..calibration
+            });
         }
-        let curves =
-            self.calibration.as_ref().map(|calibration| calibration.for_gallery(&self.roster));
-        let shares =
-            curves.map(|curves| survey.shares(&curves.identify, f64::MAX)).unwrap_or_default();
+        let curves = self
+            .calibration
+            .as_ref()
+            .map(|calibration| calibration.for_gallery(&self.roster));
+        let shares = curves
+            .map(|curves| survey.shares(&curves.identify, f64::MAX))
+            .unwrap_or_default();
         for row in newcomers {
             let template = &mut self.roster.templates[row];
             template.share = (template.own_share * shares.get(&template.person).unwrap_or(&1.0))
@@ -194,15 +223,21 @@ impl Model {
         let (templates, codes) = (&self.roster.templates, self.roster.codes_of(rows));
         let identity = |&row: &usize| {
             let image = row - usize::from(templates[row].is_mirrored);
-            Identity { image, person: templates[row].person, is_target: true }
+            Identity {
+                image,
+                person: templates[row].person,
+                is_target: true,
+            }
         };
         let identities: Vec<Identity> = rows.iter().map(identity).collect();
         let originals = (0..rows.len()).filter(|&place| !templates[rows[place]].is_mirrored);
-        let visitors: Vec<usize> =
-            originals.step_by((rows.len() * rows.len()).div_ceil(MOST_DISTANCES)).collect();
+        let visitors: Vec<usize> = originals
+            .step_by((rows.len() * rows.len()).div_ceil(MOST_DISTANCES))
+            .collect();
         let gallery = Gallery::from_values(codes.values, codes.width, self.recipe.metric)?;
-        Ok(Some(Survey::new(visits(&gallery, &identities, &visitors)?, |row| {
-            templates[row].own_share
-        })))
+        Ok(Some(Survey::new(
+            visits(&gallery, &identities, &visitors)?,
+            |row| templates[row].own_share,
+        )))
     }
 }

@@ -74,7 +74,12 @@ impl Spoiling {
     ) -> Result<FloatImage, Error> {
         let (width, height) = face.dimensions();
         let centre = [width, height].map(|side| (side - 1) as f32 / 2.0);
-        let whole = Window { centre, angle: 0.0, scale: 1.0, size: (width, height) };
+        let whole = Window {
+            centre,
+            angle: 0.0,
+            scale: 1.0,
+            size: (width, height),
+        };
         let mut spoilt = face.clone();
         match self {
             Self::Shrunk(across) => {
@@ -88,8 +93,12 @@ impl Spoiling {
                 let mut edged = FloatImage::new(width + 2, height + 2);
                 face.enumerate_pixels()
                     .for_each(|(x, y, &level)| edged.put_pixel(x + 1, y + 1, level));
-                spoilt = Window { centre: centre.map(|middle| middle + 1.0), angle, ..whole }
-                    .cut(&edged)?;
+                spoilt = Window {
+                    centre: centre.map(|middle| middle + 1.0),
+                    angle,
+                    ..whole
+                }
+                .cut(&edged)?;
             }
             Self::Framed(scale) => spoilt = Window { scale, ..whole }.cut(face)?,
             Self::Noisy(share) => {
@@ -119,21 +128,34 @@ pub(super) fn measure(
     training: &[usize],
     preparation: Preparation,
 ) -> Result<Vec<Condition>, Error> {
-    let chosen: Vec<usize> =
-        training.iter().copied().step_by(training.len().div_ceil(IMAGES).max(1)).collect();
+    let chosen: Vec<usize> = training
+        .iter()
+        .copied()
+        .step_by(training.len().div_ceil(IMAGES).max(1))
+        .collect();
     let aligning = Preparation {
         light: Light::None,
         features: Features::Pixels,
         mirror: false,
         ..preparation
     };
-    let faces =
-        Table::prepare(&dataset.subset(&chosen), &[aligning], &|| ())?.0.remove(0).into_pictures();
-    if faces.iter().any(|face| face.dimensions().0.min(face.dimensions().1) < 2) {
+    let faces = Table::prepare(&dataset.subset(&chosen), &[aligning], &|| ())?
+        .0
+        .remove(0)
+        .into_pictures();
+    if faces
+        .iter()
+        .any(|face| face.dimensions().0.min(face.dimensions().1) < 2)
+    {
         return Ok(Vec::new());
     }
-    let rest =
-        Preparation { center: Center::None, size: None, shift: 0.0, mirror: false, ..preparation };
+    let rest = Preparation {
+        center: Center::None,
+        size: None,
+        shift: 0.0,
+        mirror: false,
+        ..preparation
+    };
     let under = |spoiling: Option<Spoiling>| {
         let prepared = faces.par_iter().enumerate().map(|(seed, face)| {
             let mut face = face.clone().into_floats();
@@ -142,8 +164,11 @@ pub(super) fn measure(
                     spoiling.apply(&face, &mut Xoshiro256PlusPlus::seed_from_u64(seed as u64))?;
             }
             // The face is aligned already, so a range image needs no more than a photograph does.
-            let source =
-                Source::new(Picture::Floats(face), Kind::Photographs, Landmarks::default())?;
+            let source = Source::new(
+                Picture::Floats(face),
+                Kind::Photographs,
+                Landmarks::default(),
+            )?;
             Ok(source.prepare_each(&[rest])?.remove(0).into_floats())
         });
         Ok::<_, Error>(Condition::of(&prepared.collect::<Result<Vec<_>, Error>>()?))
@@ -153,7 +178,10 @@ pub(super) fn measure(
         spread: (condition.spread / unspoilt).min(1e3),
         ..condition
     };
-    SPOILINGS.iter().map(|&spoiling| under(Some(spoiling)).map(relative)).collect()
+    SPOILINGS
+        .iter()
+        .map(|&spoiling| under(Some(spoiling)).map(relative))
+        .collect()
 }
 
 impl Condition {
@@ -165,8 +193,12 @@ impl Condition {
                 .zip(sample.iter())
                 .for_each(|(mean, value)| *mean += value / samples.len() as f32);
         }
-        let squares =
-            samples.iter().map(|sample| super::caution::squared_distance(sample, &average));
-        Self { spread: (squares.sum::<f32>() / samples.len() as f32).sqrt(), average }
+        let squares = samples
+            .iter()
+            .map(|sample| super::caution::squared_distance(sample, &average));
+        Self {
+            spread: (squares.sum::<f32>() / samples.len() as f32).sqrt(),
+            average,
+        }
     }
 }

@@ -20,7 +20,10 @@ impl Model {
         }
         let (people, persons) = self.people_with(images.iter().map(|image| image.0))?;
         let codes = self.encode(
-            samples.iter().map(|sample| sample.prepared.clone()).collect(),
+            samples
+                .iter()
+                .map(|sample| sample.prepared.clone())
+                .collect(),
             self.recipe.preparation.mirror,
         )?;
         let crowds = self.crowds()?;
@@ -32,7 +35,12 @@ impl Model {
                 ..Template::new(person, probe.source.clone(), probe.outline)
             }
         };
-        let added = persons.into_iter().zip(images).zip(codes.rows()).map(template).collect();
+        let added = persons
+            .into_iter()
+            .zip(images)
+            .zip(codes.rows())
+            .map(template)
+            .collect();
         let (added, added_codes) = with_mirrors(added, codes, self.recipe.preparation.mirror);
 
         let mut codes = self.roster.all_codes();
@@ -46,9 +54,15 @@ impl Model {
         let mut new_rows = roster.rows_where(|template| !template.is_mirrored);
         new_rows.retain(|&row| row >= self.roster.templates.len());
         self.refuse_copies(&roster, &new_rows)?;
-        let advice =
-            [self.matching_names(images)?, self.unlike_images(&roster, &new_rows)?].concat();
-        let kept_samples = self.samples.as_ref().map(|kept| [&kept[..], &samples].concat());
+        let advice = [
+            self.matching_names(images)?,
+            self.unlike_images(&roster, &new_rows)?,
+        ]
+        .concat();
+        let kept_samples = self
+            .samples
+            .as_ref()
+            .map(|kept| [&kept[..], &samples].concat());
         self.change_to(roster, kept_samples).map(|()| advice)
     }
 
@@ -66,10 +80,15 @@ impl Model {
         subject: Option<&str>,
         image: &str,
     ) -> Result<String, Error> {
-        let person = subject.map(|subject| self.roster.find(subject)).transpose()?;
+        let person = subject
+            .map(|subject| self.roster.find(subject))
+            .transpose()?;
         let ending = format!(
             "/{}",
-            image.replace('\\', "/").trim_start_matches("./").trim_start_matches('/')
+            image
+                .replace('\\', "/")
+                .trim_start_matches("./")
+                .trim_start_matches('/')
         );
         let is_named = |&(row, number): &(usize, usize)| {
             let template = &self.roster.templates[row];
@@ -78,12 +97,18 @@ impl Model {
                 && format!("/{}", template.source.replace('\\', "/")).ends_with(&ending);
             person.is_none_or(|person| person == template.person) && (by_number || by_path)
         };
-        let row = match self.roster.numbered_rows().into_iter().filter(is_named).collect::<Vec<_>>()
-            [..]
+        let row = match self
+            .roster
+            .numbered_rows()
+            .into_iter()
+            .filter(is_named)
+            .collect::<Vec<_>>()[..]
         {
             [(row, _)] => row,
             [] => {
-                return Err(Error::UnknownPhotograph(format!("no photograph is called `{image}`")));
+                return Err(Error::UnknownPhotograph(format!(
+                    "no photograph is called `{image}`"
+                )));
             }
             _ => {
                 let problem = format!(
@@ -93,8 +118,13 @@ impl Model {
             }
         };
         let shown = self.roster.people[self.roster.templates[row].person].to_string();
-        let has_mirror = self.roster.templates.get(row + 1).is_some_and(|next| next.is_mirrored);
-        self.remove_rows(&[row, row + usize::from(has_mirror)]).map(|()| shown)
+        let has_mirror = self
+            .roster
+            .templates
+            .get(row + 1)
+            .is_some_and(|next| next.is_mirrored);
+        self.remove_rows(&[row, row + usize::from(has_mirror)])
+            .map(|()| shown)
     }
 
     /// Gives a person a name that nobody else has.
@@ -109,7 +139,10 @@ impl Model {
                 "`{}` is in the gallery already; pass --merge if they are one person",
                 self.roster.people[other]
             );
-            return Err(Error::Subject { name: new_name.into(), problem });
+            return Err(Error::Subject {
+                name: new_name.into(),
+                problem,
+            });
         }
         self.roster.people[person] = name;
         Ok(())
@@ -138,7 +171,10 @@ impl Model {
         self.refuse_svm("cannot remove anything without retraining")?;
         let is_kept = |row: &usize| rows.binary_search(row).is_err();
         let kept: Vec<usize> = (0..self.roster.templates.len()).filter(is_kept).collect();
-        let templates = kept.iter().map(|&row| self.roster.templates[row].clone()).collect();
+        let templates = kept
+            .iter()
+            .map(|&row| self.roster.templates[row].clone())
+            .collect();
         let roster = Roster::new(
             &self.roster.people,
             templates,
@@ -147,7 +183,10 @@ impl Model {
         )?;
         let photographs = self.roster.rows_where(|template| !template.is_mirrored);
         let samples = self.samples.as_ref().map(|samples| {
-            let kept = samples.iter().zip(&photographs).filter(|(_, row)| is_kept(row));
+            let kept = samples
+                .iter()
+                .zip(&photographs)
+                .filter(|(_, row)| is_kept(row));
             kept.map(|(sample, _)| sample.clone()).collect()
         });
         self.change_to(roster, samples)
@@ -181,7 +220,10 @@ impl Model {
                         "`{}` differs only in letter case, leading zeros or a final dot; use that name, or a distinct one",
                         people[other]
                     );
-                    return Err(Error::Subject { name: text.into(), problem });
+                    return Err(Error::Subject {
+                        name: text.into(),
+                        problem,
+                    });
                 }
                 exact.insert(name.clone(), people.len());
                 people.push(name);
@@ -195,9 +237,10 @@ impl Model {
 fn checked_name(text: &str) -> Result<Name, Error> {
     let name = Name::new(text);
     match name.fault() {
-        Some(fault) => {
-            Err(Error::Subject { name: text.into(), problem: format!("the name {fault}") })
-        }
+        Some(fault) => Err(Error::Subject {
+            name: text.into(),
+            problem: format!("the name {fault}"),
+        }),
         None => Ok(name),
     }
 }

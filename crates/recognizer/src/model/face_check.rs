@@ -41,7 +41,10 @@ impl FaceCheck {
 
     /// The default recipe's features, in the window of `recipe`.
     pub(super) fn preparation(recipe: &Recipe, kind: Kind) -> Preparation {
-        Preparation { center: recipe.preparation.center, ..Recipe::default_for(kind).preparation }
+        Preparation {
+            center: recipe.preparation.center,
+            ..Recipe::default_for(kind).preparation
+        }
     }
 
     /// The face check for these layouts, and the indices of those that fail it. Each is compared with
@@ -49,13 +52,16 @@ impl FaceCheck {
     pub(super) fn fit(layouts: &[&[f32]]) -> (Self, Vec<usize>) {
         let mut sum = vec![0.0; layouts.first().map_or(0, |layout| layout.len())];
         for layout in layouts {
-            sum.iter_mut().zip(*layout).for_each(|(sum, value)| *sum += value);
+            sum.iter_mut()
+                .zip(*layout)
+                .for_each(|(sum, value)| *sum += value);
         }
         let with_others = |layout: &&[f32]| match layouts.len() {
             1 => cosine(layout, layout),
-            _ => {
-                cosine(layout, &Vec::from_iter(sum.iter().zip(*layout).map(|(sum, own)| sum - own)))
-            }
+            _ => cosine(
+                layout,
+                &Vec::from_iter(sum.iter().zip(*layout).map(|(sum, own)| sum - own)),
+            ),
         };
         let correlations: Vec<f32> = layouts.iter().map(with_others).collect();
         let typical = median(correlations.iter().copied()).unwrap_or(0.0);
@@ -98,7 +104,9 @@ fn dot(a: &[f32], b: &[f32]) -> f32 {
 /// What the face check compares, from an image's features under [`FaceCheck::preparation`]. Its length is
 /// the root mean square of how the textures vary over the image, over their mean.
 pub(super) fn layout(features: &Picture) -> Vec<f32> {
-    let mut values = Face::AverageHalf.of(&features.clone().into_floats()).into_raw();
+    let mut values = Face::AverageHalf
+        .of(&features.clone().into_floats())
+        .into_raw();
     let scale = (values.iter().sum::<f32>() / (values.len() as f32).sqrt()).max(1e-3);
     let cells = values.as_chunks_mut::<{ Gabor::CHANNELS }>().0;
     for channel in 0..Gabor::CHANNELS {

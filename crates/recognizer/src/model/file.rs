@@ -23,7 +23,9 @@ impl Model {
     pub fn is_model(path: &Path) -> bool {
         let mut start = [0; 8 + format::SIGNATURE.len()];
         path.is_file()
-            && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok()
+            && File::open(path)
+                .and_then(|mut file| file.read_exact(&mut start))
+                .is_ok()
             && start.ends_with(format::SIGNATURE)
     }
 
@@ -31,7 +33,9 @@ impl Model {
     pub fn check_target(path: &Path, replace: bool) -> Result<(), Error> {
         refuse_existing(path, replace)?;
         let lock = Lock::on(path)?;
-        lock.draft(|_| Ok(())).and_then(std::fs::remove_file).map_err(Error::io(path))
+        lock.draft(|_| Ok(()))
+            .and_then(std::fs::remove_file)
+            .map_err(Error::io(path))
     }
 
     /// Writes the model. A file that is already there is an error, unless it is a model and `replace`.
@@ -39,7 +43,8 @@ impl Model {
         let bytes = format::write(self)?;
         let lock = Lock::on(path)?;
         refuse_existing(path, replace)?;
-        lock.replace(|file| file.write_all(&bytes)).map_err(Error::io(path))
+        lock.replace(|file| file.write_all(&bytes))
+            .map_err(Error::io(path))
     }
 
     /// Loads a model, changes it and writes it back. Other changes to the file wait meanwhile.
@@ -53,14 +58,17 @@ impl Model {
         let mut model = Self::load(path)?;
         let result = change(&mut model)?;
         let bytes = format::write(&model)?;
-        lock.replace(|file| file.write_all(&bytes)).map_err(Error::io(path))?;
+        lock.replace(|file| file.write_all(&bytes))
+            .map_err(Error::io(path))?;
         Ok(result)
     }
 }
 
 fn refuse_existing(path: &Path, replace: bool) -> Result<(), Error> {
     // An empty file holds nothing to lose, and is what `mktemp` makes.
-    let is_empty = path.metadata().is_ok_and(|found| found.is_file() && found.len() == 0);
+    let is_empty = path
+        .metadata()
+        .is_ok_and(|found| found.is_file() && found.len() == 0);
     match path.symlink_metadata() {
         Err(_) => Ok(()),
         Ok(_) if !is_empty && !Model::is_model(path) => Err(Error::NotAModel(path.into())),
@@ -79,9 +87,13 @@ struct Lock {
 
 /// `.NAME.ENDING` beside `target`.
 fn companion(target: &Path, ending: &str) -> PathBuf {
-    let name: OsString = [".".as_ref(), target.file_name().unwrap_or_default(), ending.as_ref()]
-        .into_iter()
-        .collect();
+    let name: OsString = [
+        ".".as_ref(),
+        target.file_name().unwrap_or_default(),
+        ending.as_ref(),
+    ]
+    .into_iter()
+    .collect();
     target.with_file_name(name)
 }
 
@@ -96,7 +108,9 @@ fn private() -> std::fs::OpenOptions {
 /// Gives `draft` the owner, group and mode of the file that it is to replace, if there is one.
 fn inherit_access(draft: &File, old: &Path) -> io::Result<()> {
     // An empty file was never a model, so its mode says nothing about who may see one.
-    let Some(old) = old.metadata().ok().filter(|old| old.len() > 0) else { return Ok(()) };
+    let Some(old) = old.metadata().ok().filter(|old| old.len() > 0) else {
+        return Ok(());
+    };
     #[cfg(unix)]
     {
         use std::os::unix::fs::{MetadataExt, fchown};
@@ -125,11 +139,18 @@ impl Lock {
             }
             // Whoever shares the model must be able to lock it, and reading the empty file is enough.
             let file = companion(&target, ".lock");
-            let held = File::options().write(true).create(true).truncate(false).open(&file);
+            let held = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(&file);
             let held = held.or_else(|refusal| File::open(&file).map_err(|_| refusal))?;
             // Some network file systems have no locks. The change is still atomic there.
             _ = held.lock();
-            Ok(Self { target, _held: held })
+            Ok(Self {
+                target,
+                _held: held,
+            })
         };
         lock().map_err(Error::io(path))
     }
@@ -138,8 +159,13 @@ impl Lock {
     fn draft(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<PathBuf> {
         let draft = companion(&self.target, ".draft");
         _ = std::fs::remove_file(&draft);
-        let written = private().create_new(true).open(&draft).and_then(|mut file| write(&mut file));
-        written.inspect_err(|_| _ = std::fs::remove_file(&draft)).map(|()| draft)
+        let written = private()
+            .create_new(true)
+            .open(&draft)
+            .and_then(|mut file| write(&mut file));
+        written
+            .inspect_err(|_| _ = std::fs::remove_file(&draft))
+            .map(|()| draft)
     }
 
     fn replace(&self, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
@@ -150,7 +176,10 @@ impl Lock {
         })?;
         std::fs::rename(&draft, &self.target).inspect_err(|_| _ = std::fs::remove_file(&draft))?;
         // The new name lasts through a power cut once its folder is synced, where the system allows that.
-        _ = self.target.parent().map(|folder| File::open(folder)?.sync_all());
+        _ = self
+            .target
+            .parent()
+            .map(|folder| File::open(folder)?.sync_all());
         Ok(())
     }
 }
@@ -167,7 +196,8 @@ mod tests {
         let lock = Lock::on(&path).unwrap();
         for offset in 0..=new.len() {
             let failed = lock.replace(|file| {
-                file.write_all(&new[..offset]).and(Err(io::ErrorKind::StorageFull.into()))
+                file.write_all(&new[..offset])
+                    .and(Err(io::ErrorKind::StorageFull.into()))
             });
             assert!(failed.is_err());
             assert_eq!(std::fs::read(&path).unwrap(), b"old");

@@ -63,10 +63,16 @@ struct Description {
 pub(super) fn write(model: &Model) -> Result<Vec<u8>, Error> {
     let (templates, codes) = (&model.roster.templates, model.roster.all_codes());
     let samples = model.samples.as_deref().unwrap_or_default();
-    let averages = model.conditions.iter().flat_map(|condition| condition.average.iter().copied());
-    let prepared =
-        samples.iter().flat_map(|sample| sample.prepared.clone().into_floats().into_raw());
-    let layouts = samples.iter().flat_map(|sample| sample.layout.iter().copied());
+    let averages = model
+        .conditions
+        .iter()
+        .flat_map(|condition| condition.average.iter().copied());
+    let prepared = samples
+        .iter()
+        .flat_map(|sample| sample.prepared.clone().into_floats().into_raw());
+    let layouts = samples
+        .iter()
+        .flat_map(|sample| sample.layout.iter().copied());
     let mut tensors = vec![
         floats("templates", templates.len(), codes.values.as_slice().into()),
         floats("screen", 1, model.face_check.layout.as_slice().into()),
@@ -91,10 +97,17 @@ pub(super) fn write(model: &Model) -> Result<Vec<u8>, Error> {
         proportions: model.proportions,
         usual: model.usual,
         calibration: model.calibration.clone(),
-        condition_spreads: model.conditions.iter().map(|condition| condition.spread).collect(),
+        condition_spreads: model
+            .conditions
+            .iter()
+            .map(|condition| condition.spread)
+            .collect(),
         is_growing: model.samples.is_some(),
         people: model.roster.people.clone(),
-        sources: templates.iter().map(|template| template.source.clone()).collect(),
+        sources: templates
+            .iter()
+            .map(|template| template.source.clone())
+            .collect(),
     };
     let description = serde_json::to_string(&Description { basics, details }).ok();
     let bytes = description.and_then(|description| tensors::serialise(description, tensors).ok());
@@ -110,18 +123,32 @@ fn template_tensors(templates: &[Template]) -> [Tensor<'static>; 4] {
             + HAS_OUTLINE * usize::from(template.outline.is_some())
     };
     let outline = |template: &Template| {
-        let words: [u32; OUTLINE_WORDS] =
-            template.outline.map(|outline| bytemuck::cast(outline.0)).unwrap_or_default();
+        let words: [u32; OUTLINE_WORDS] = template
+            .outline
+            .map(|outline| bytemuck::cast(outline.0))
+            .unwrap_or_default();
         words.map(|word| word as usize)
     };
     [
-        indices("labels", &templates.iter().map(|template| template.person).collect::<Vec<_>>()),
+        indices(
+            "labels",
+            &templates
+                .iter()
+                .map(|template| template.person)
+                .collect::<Vec<_>>(),
+        ),
         indices("flags", &templates.iter().map(flags).collect::<Vec<_>>()),
-        indices("outlines", &templates.iter().flat_map(outline).collect::<Vec<_>>()),
+        indices(
+            "outlines",
+            &templates.iter().flat_map(outline).collect::<Vec<_>>(),
+        ),
         floats(
             "shares",
             templates.len(),
-            templates.iter().flat_map(|template| [template.own_share, template.share]).collect(),
+            templates
+                .iter()
+                .flat_map(|template| [template.own_share, template.share])
+                .collect(),
         ),
     ]
 }
@@ -129,7 +156,10 @@ fn template_tensors(templates: &[Template]) -> [Tensor<'static>; 4] {
 /// It returns an RBF SVM's gamma, which goes in the description.
 fn add_encoder(encoder: &Encoder, tensors: &mut Vec<Tensor<'_>>) -> Option<f64> {
     let linear = |projection: &Projection| {
-        [matrix("basis", projection.basis()), vector("offset", projection.offset())]
+        [
+            matrix("basis", projection.basis()),
+            vector("offset", projection.offset()),
+        ]
     };
     match encoder {
         Encoder::Direct => {}
@@ -146,8 +176,10 @@ fn add_encoder(encoder: &Encoder, tensors: &mut Vec<Tensor<'_>>) -> Option<f64> 
         }
         Encoder::Svm(machine) => {
             let (kernel, coefficients, thresholds) = machine.parts();
-            tensors
-                .extend([matrix("coefficients", coefficients), matrix("intercepts", thresholds)]);
+            tensors.extend([
+                matrix("coefficients", coefficients),
+                matrix("intercepts", thresholds),
+            ]);
             if let Kernel::Rbf { gamma } = kernel {
                 return Some(gamma);
             }
@@ -161,21 +193,29 @@ pub(super) fn read(path: &Path, source: impl Read, length: u64) -> Result<Model,
     struct Version {
         format: u64,
     }
-    let damaged =
-        |problem: Damage| Error::Damaged { path: path.into(), problem: problem.to_string() };
+    let damaged = |problem: Damage| Error::Damaged {
+        path: path.into(),
+        problem: problem.to_string(),
+    };
     let mut reader = Reader::new(source);
     let (metadata, description) = reader.header(length).map_err(damaged)?;
     let Version { format } =
         serde_json::from_str(&description).map_err(|error| damaged(error.into()))?;
     if format > Model::FORMAT {
-        return Err(Error::LaterFormat { path: path.into(), found: format });
+        return Err(Error::LaterFormat {
+            path: path.into(),
+            found: format,
+        });
     }
     facedata::memory::check(2 * length).map_err(|shortage| pipeline::Error::Memory {
         what: "this model",
         shortage,
         remedy: "train it with a smaller --size",
     })?;
-    reader.tensors(&metadata).and_then(|()| read_model(&mut reader, &description)).map_err(damaged)
+    reader
+        .tensors(&metadata)
+        .and_then(|()| read_model(&mut reader, &description))
+        .map_err(damaged)
 }
 
 /// A model's templates as they are stored.
@@ -188,7 +228,9 @@ impl Stored {
     fn check(&self, people: usize) -> Result<(), Damage> {
         let mut has_template = vec![false; people];
         for &label in &self.labels {
-            *has_template.get_mut(label).ok_or("a template belongs to nobody")? = true;
+            *has_template
+                .get_mut(label)
+                .ok_or("a template belongs to nobody")? = true;
         }
         match has_template.contains(&false)
             || self.codes.width * self.labels.len() != self.codes.values.len()
@@ -203,8 +245,13 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
     let basics: Basics = serde_json::from_str(description)?;
     let recipe = Recipe::from_settings(&basics.recipe, basics.kind)?;
     let (values, labels) = (reader.floats("templates")?, reader.indices("labels")?);
-    let stored =
-        Stored { codes: Codes { width: values.len() / labels.len().max(1), values }, labels };
+    let stored = Stored {
+        codes: Codes {
+            width: values.len() / labels.len().max(1),
+            values,
+        },
+        labels,
+    };
     let model = Model {
         format: basics.format,
         recipe,
@@ -241,7 +288,10 @@ fn read_encoder(
     stored: &Stored,
 ) -> Result<Encoder, Damage> {
     let projection = |reader: &mut Reader<_>| {
-        Ok::<_, Damage>(Projection::new(reader.matrix("basis")?, reader.vector("offset")?)?)
+        Ok::<_, Damage>(Projection::new(
+            reader.matrix("basis")?,
+            reader.vector("offset")?,
+        )?)
     };
     Ok(match method {
         Method::Direct => Encoder::Direct,
@@ -266,7 +316,9 @@ fn read_encoder(
             )?;
             Encoder::Multilinear(
                 mpca,
-                (method == Method::MpcaLda).then(|| projection(reader)).transpose()?,
+                (method == Method::MpcaLda)
+                    .then(|| projection(reader))
+                    .transpose()?,
             )
         }
         _ => Encoder::Linear(projection(reader)?),
@@ -282,21 +334,33 @@ fn complete(
     stored.check(details.people.len())?;
     let templates = read_templates(reader, &stored.labels, details.sources)?;
     let photographs = if details.is_growing {
-        templates.iter().filter(|template| !template.is_mirrored).count()
+        templates
+            .iter()
+            .filter(|template| !template.is_mirrored)
+            .count()
     } else {
         0
     };
-    let averages =
-        images(reader.floats("conditions")?, details.condition_spreads.len(), model.size)?;
+    let averages = images(
+        reader.floats("conditions")?,
+        details.condition_spreads.len(),
+        model.size,
+    )?;
     let prepared = images(reader.floats("samples")?, photographs, model.size)?;
-    let layouts =
-        images(reader.floats("layouts")?, photographs, (model.face_check.layout.len() as u32, 1))?;
+    let layouts = images(
+        reader.floats("layouts")?,
+        photographs,
+        (model.face_check.layout.len() as u32, 1),
+    )?;
     let sample = |(prepared, layout): (FloatImage, FloatImage)| Sample {
         prepared: Picture::from_floats(prepared),
         layout: layout.into_raw(),
     };
     Ok(Model {
-        face_check: FaceCheck { loose_bar: details.screen_loose_bar, ..model.face_check },
+        face_check: FaceCheck {
+            loose_bar: details.screen_loose_bar,
+            ..model.face_check
+        },
         proportions: details.proportions,
         usual: details.usual,
         calibration: details.calibration,
@@ -308,7 +372,12 @@ fn complete(
         samples: details
             .is_growing
             .then(|| prepared.into_iter().zip(layouts).map(sample).collect()),
-        roster: Roster::new(&details.people, templates, stored.codes, model.recipe.metric)?,
+        roster: Roster::new(
+            &details.people,
+            templates,
+            stored.codes,
+            model.recipe.metric,
+        )?,
         ..model
     })
 }
@@ -318,9 +387,15 @@ fn read_templates(
     labels: &[usize],
     sources: Vec<String>,
 ) -> Result<Vec<Template>, Damage> {
-    let (flags, outlines, shares) =
-        (reader.indices("flags")?, reader.indices("outlines")?, reader.floats("shares")?);
-    let (outlines, shares) = (outlines.as_chunks::<OUTLINE_WORDS>().0, shares.as_chunks::<2>().0);
+    let (flags, outlines, shares) = (
+        reader.indices("flags")?,
+        reader.indices("outlines")?,
+        reader.floats("shares")?,
+    );
+    let (outlines, shares) = (
+        outlines.as_chunks::<OUTLINE_WORDS>().0,
+        shares.as_chunks::<2>().0,
+    );
     let starts_mirrored = flags.first().is_some_and(|flags| flags & MIRRORED != 0);
     if [flags.len(), outlines.len(), shares.len(), sources.len()] != [labels.len(); 4]
         || starts_mirrored

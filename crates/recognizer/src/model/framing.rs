@@ -34,16 +34,27 @@ fn proportion((width, height): (u32, u32)) -> f32 {
 impl Proportions {
     pub(super) fn of(sizes: &[(u32, u32)]) -> Self {
         let at = |share| quantile(sizes.iter().copied().map(proportion), share).unwrap_or(1.0);
-        Self { narrowest: at(0.15), widest: at(0.85), is_guessed: false }
+        Self {
+            narrowest: at(0.15),
+            widest: at(0.85),
+            is_guessed: false,
+        }
     }
 
     pub(super) fn guessed(size: (u32, u32)) -> Self {
-        Self { is_guessed: true, ..Self::of(&[size]) }
+        Self {
+            is_guessed: true,
+            ..Self::of(&[size])
+        }
     }
 
     /// The largest crop of a frame that has these proportions. Nothing if the frame has them.
     pub(super) fn crop_of(&self, (width, height): (u32, u32)) -> Option<(u32, u32)> {
-        let tolerance = if self.is_guessed { GUESSED_TOLERANCE } else { TOLERANCE };
+        let tolerance = if self.is_guessed {
+            GUESSED_TOLERANCE
+        } else {
+            TOLERANCE
+        };
         let side = |length: f32| (length.round() as u32).max(1);
         match proportion((width, height)) {
             own if own > self.widest * tolerance => {
@@ -58,9 +69,15 @@ impl Proportions {
 
     /// The crop of `frame` that is highest in `likeness` to a face, or else the frame itself.
     pub(super) fn frame(&self, frame: Picture, likeness: impl Fn(&Picture) -> f32) -> Picture {
-        let Some(size) = self.crop_of(frame.dimensions()) else { return frame };
+        let Some(size) = self.crop_of(frame.dimensions()) else {
+            return frame;
+        };
         let room = (frame.dimensions().0 - size.0, frame.dimensions().1 - size.1);
-        let (reach, length) = if room.0 > 0 { (room.0, size.0) } else { (room.1, size.1) };
+        let (reach, length) = if room.0 > 0 {
+            (room.0, size.0)
+        } else {
+            (room.1, size.1)
+        };
         let corner = |offset: f32| {
             let start = (reach as f32 / 2.0 + offset).clamp(0.0, reach as f32) as u32;
             (start.min(room.0), start.min(room.1))
@@ -68,7 +85,9 @@ impl Proportions {
         // The search runs on a small copy.
         let shrink = (size.1 / SEARCHED_HEIGHT).max(1);
         let smaller = |(x, y): (u32, u32)| (x / shrink, y / shrink);
-        let Ok(small) = resized(&frame, smaller(frame.dimensions())) else { return frame };
+        let Ok(small) = resized(&frame, smaller(frame.dimensions())) else {
+            return frame;
+        };
         let at = |offset: f32| cropped(&small, smaller(corner(offset)), smaller(size));
         let step = (FIRST_STEP * length as f32).max(reach as f32 / 2.0 / MOST_STEPS);
         let steps = (reach as f32 / 2.0 / step).ceil() as i32;

@@ -62,7 +62,9 @@ pub(super) struct Visit {
 impl Visit {
     /// Whether it is nearer to somebody else than to its own person, as a wrongly labelled image is.
     fn is_astray(&self) -> bool {
-        self.own_distance.zip(self.nearest.first()).is_some_and(|(own, other)| other.distance < own)
+        self.own_distance
+            .zip(self.nearest.first())
+            .is_some_and(|(own, other)| other.distance < own)
     }
 }
 
@@ -72,31 +74,63 @@ pub(super) fn visits(
     identities: &[Identity],
     visitors: &[usize],
 ) -> Result<Vec<Visit>, Error> {
-    let people = identities.iter().map(|identity| identity.person + 1).max().unwrap_or(0);
+    let people = identities
+        .iter()
+        .map(|identity| identity.person + 1)
+        .max()
+        .unwrap_or(0);
     let step = (visitors.len() * people).div_ceil(MOST_CLAIMS).max(1);
     let codes = Codes::from_gallery(gallery, visitors.iter().copied());
     let visit = |place: usize, distances: &[f32]| {
         let visitor = identities[visitors[place]];
         let mut by_person: Vec<Option<Encounter>> = vec![None; people];
-        for (&Identity { image, person, is_target }, &distance) in identities.iter().zip(distances)
+        for (
+            &Identity {
+                image,
+                person,
+                is_target,
+            },
+            &distance,
+        ) in identities.iter().zip(distances)
         {
-            let counts = if person == visitor.person { image != visitor.image } else { is_target };
+            let counts = if person == visitor.person {
+                image != visitor.image
+            } else {
+                is_target
+            };
             if counts && by_person[person].is_none_or(|nearest| distance < nearest.distance) {
-                by_person[person] = Some(Encounter { image, person, distance });
+                by_person[person] = Some(Encounter {
+                    image,
+                    person,
+                    distance,
+                });
             }
         }
         let own_distance = by_person[visitor.person].take().map(|own| own.distance);
         let mut nearest: Vec<Encounter> = by_person.into_iter().flatten().collect();
-        let claims = nearest.iter().copied().skip(place % step).step_by(step).collect();
+        let claims = nearest
+            .iter()
+            .copied()
+            .skip(place % step)
+            .step_by(step)
+            .collect();
         let by_distance = |a: &Encounter, b: &Encounter| {
-            a.distance.total_cmp(&b.distance).then(a.person.cmp(&b.person))
+            a.distance
+                .total_cmp(&b.distance)
+                .then(a.person.cmp(&b.person))
         };
         if nearest.len() > NEAREST {
             nearest.select_nth_unstable_by(NEAREST, by_distance);
             nearest = nearest[..NEAREST].to_vec();
         }
         nearest.sort_by(by_distance);
-        Visit { image: visitor.image, person: visitor.person, own_distance, nearest, claims }
+        Visit {
+            image: visitor.image,
+            person: visitor.person,
+            own_distance,
+            nearest,
+            claims,
+        }
     };
     let parts = gallery.fold_distances(&codes.matrix(), Vec::new, |visits, place, distances| {
         visits.push(visit(place, distances))
@@ -111,22 +145,34 @@ fn mislabelled(visits: &[Visit]) -> HashSet<usize> {
     let other_distance = |visit: &Visit| visit.nearest.first().map(|other| other.distance);
     let strangers = median(visits.iter().filter_map(other_distance));
     let genuine = median(visits.iter().filter_map(|visit| visit.own_distance));
-    let Some((strangers, genuine)) = strangers.zip(genuine) else { return HashSet::new() };
+    let Some((strangers, genuine)) = strangers.zip(genuine) else {
+        return HashSet::new();
+    };
     let is_mislabelled = |visit: &&Visit| {
         visit.own_distance.is_some_and(|own| own > strangers)
             && other_distance(visit)
                 .is_some_and(|other| other < strangers.midpoint(genuine).min(strangers))
     };
-    let found: HashSet<usize> =
-        visits.iter().filter(is_mislabelled).map(|visit| visit.image).collect();
-    if found.len() * IMAGES_FOR_A_WRONG_LABEL <= visits.len() { found } else { HashSet::new() }
+    let found: HashSet<usize> = visits
+        .iter()
+        .filter(is_mislabelled)
+        .map(|visit| visit.image)
+        .collect();
+    if found.len() * IMAGES_FOR_A_WRONG_LABEL <= visits.len() {
+        found
+    } else {
+        HashSet::new()
+    }
 }
 
 /// Two people's indices, the lower first.
 pub(super) type Pair = (usize, usize);
 
 fn pair_of(visit: &Visit, encounter: &Encounter) -> Pair {
-    (visit.person.min(encounter.person), visit.person.max(encounter.person))
+    (
+        visit.person.min(encounter.person),
+        visit.person.max(encounter.person),
+    )
 }
 
 /// Visits whose distances are in units of each template's own share of the thresholds.
@@ -143,8 +189,11 @@ pub(super) struct Survey {
 impl Survey {
     /// `share_of` gives each image's share of the thresholds.
     pub(super) fn new(mut visits: Vec<Visit>, share_of: impl Fn(usize) -> f32) -> Self {
-        let astray =
-            visits.iter().filter(|visit| visit.is_astray()).map(|visit| visit.image).collect();
+        let astray = visits
+            .iter()
+            .filter(|visit| visit.is_astray())
+            .map(|visit| visit.image)
+            .collect();
         let mislabelled = mislabelled(&visits);
         for visit in &mut visits {
             let counts = |encounter: &Encounter| {
@@ -156,17 +205,28 @@ impl Survey {
                 encounter.distance /= share_of(encounter.image);
             }
         }
-        let mut survey = Self { visits, astray, mislabelled, suspected: BTreeSet::new() };
+        let mut survey = Self {
+            visits,
+            astray,
+            mislabelled,
+            suspected: BTreeSet::new(),
+        };
         // Each pair that is set aside makes the bulk tighter, and the next one plainer.
         for _ in 0..survey.people().div_ceil(PEOPLE_FOR_A_SUSPICION) {
-            let Some(pair) = survey.most_suspect_pair() else { break };
+            let Some(pair) = survey.most_suspect_pair() else {
+                break;
+            };
             survey.suspected.insert(pair);
         }
         survey
     }
 
     pub(super) fn people(&self) -> usize {
-        self.visits.iter().map(|visit| visit.person).collect::<HashSet<_>>().len()
+        self.visits
+            .iter()
+            .map(|visit| visit.person)
+            .collect::<HashSet<_>>()
+            .len()
     }
 
     /// Each visit's nearest person who is surely somebody else.
@@ -218,9 +278,15 @@ impl Survey {
     /// nearest one comes so near that strangers do at most `rarity` times as often as at the threshold.
     pub(super) fn shares(&self, identify: &Curve, rarity: f64) -> BTreeMap<usize, f32> {
         let mut impostors: BTreeMap<usize, BTreeMap<usize, f32>> = BTreeMap::new();
-        for visit in self.visits.iter().filter(|visit| !self.astray.contains(&visit.image)) {
-            for encounter in
-                visit.nearest.iter().filter(|found| !self.astray.contains(&found.image))
+        for visit in self
+            .visits
+            .iter()
+            .filter(|visit| !self.astray.contains(&visit.image))
+        {
+            for encounter in visit
+                .nearest
+                .iter()
+                .filter(|found| !self.astray.contains(&found.image))
             {
                 let least = impostors
                     .entry(encounter.person)
@@ -233,8 +299,10 @@ impl Survey {
         let threshold = identify.threshold(REFERENCE_RATE);
         let mut shares = BTreeMap::new();
         for (person, by_impostor) in impostors {
-            let mut nearest: Vec<f32> =
-                by_impostor.values().map(|distance| distance / threshold).collect();
+            let mut nearest: Vec<f32> = by_impostor
+                .values()
+                .map(|distance| distance / threshold)
+                .collect();
             nearest.sort_by(f32::total_cmp);
             if nearest[0] < identify.factor_for(rarity) {
                 let margin = identify.factor_for(MARGIN);

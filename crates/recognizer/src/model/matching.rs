@@ -46,15 +46,20 @@ struct Judge {
 impl Judge {
     fn verdict(&self, model: &Model, probe: &Probe, nearest: Neighbour) -> Match {
         let (template, distance) = (&model.roster.templates[nearest.index], nearest.distance);
-        let calibrated =
-            self.curve.as_ref().map(|curve| template.share * curve.threshold(self.rate));
+        let calibrated = self
+            .curve
+            .as_ref()
+            .map(|curve| template.share * curve.threshold(self.rate));
         let threshold = self.fixed_threshold.or(calibrated);
         Match {
             subject: model.roster.people[template.person].to_string(),
             distance,
             accepted: probe.is_face && threshold.is_some_and(|threshold| distance < threshold),
             threshold,
-            stranger_rate: self.curve.as_ref().map(|curve| curve.rate(distance / template.share)),
+            stranger_rate: self
+                .curve
+                .as_ref()
+                .map(|curve| curve.rate(distance / template.share)),
         }
     }
 }
@@ -77,10 +82,19 @@ impl Model {
         let mut rankings = self.rank(&self.codes_of(probes)?, top)?.into_iter();
         let mut answers = Vec::new();
         for probe in probes {
-            let ranking = probe.sample.as_ref().and_then(|_| rankings.next()).unwrap_or_default();
-            let mut matches: Vec<Match> =
-                ranking.into_iter().map(|nearest| judge.verdict(self, probe, nearest)).collect();
-            matches.iter_mut().skip(1).for_each(|further| further.accepted = false);
+            let ranking = probe
+                .sample
+                .as_ref()
+                .and_then(|_| rankings.next())
+                .unwrap_or_default();
+            let mut matches: Vec<Match> = ranking
+                .into_iter()
+                .map(|nearest| judge.verdict(self, probe, nearest))
+                .collect();
+            matches
+                .iter_mut()
+                .skip(1)
+                .for_each(|further| further.accepted = false);
             answers.push(matches);
         }
         Ok(answers)
@@ -106,13 +120,23 @@ impl Model {
             return Err(Error::NoThresholds(self.needs()));
         }
         let rows = self.roster.rows_where(|template| template.person == person);
-        let mut nearest = Neighbour { index: 0, distance: f32::INFINITY };
+        let mut nearest = Neighbour {
+            index: 0,
+            distance: f32::INFINITY,
+        };
         if probe.sample.is_some() {
             let own = self.roster.codes_of(&rows);
             let own = Gallery::from_values(own.values, own.width, self.recipe.metric)?;
             nearest = own.nearest(&self.codes_of(std::slice::from_ref(probe))?.matrix(), 1)?[0][0];
         }
-        Ok(judge.verdict(self, probe, Neighbour { index: rows[nearest.index], ..nearest }))
+        Ok(judge.verdict(
+            self,
+            probe,
+            Neighbour {
+                index: rows[nearest.index],
+                ..nearest
+            },
+        ))
     }
 
     fn judge(
@@ -125,7 +149,11 @@ impl Model {
             .calibration
             .as_ref()
             .map(|calibration| curve(calibration.for_gallery(&self.roster)));
-        let judge = Judge { curve, rate: trained_rate, fixed_threshold: None };
+        let judge = Judge {
+            curve,
+            rate: trained_rate,
+            fixed_threshold: None,
+        };
         if strictness != Strictness::AsTrained {
             self.refuse_svm("has votes, which take no threshold")?;
         }
@@ -136,18 +164,26 @@ impl Model {
             }
             Strictness::FalseAccepts(rate) => check_rate(rate).map(|()| Judge { rate, ..judge }),
             Strictness::Threshold(distance) if distance > 0.0 && distance.is_finite() => {
-                Ok(Judge { fixed_threshold: Some(distance), ..judge })
+                Ok(Judge {
+                    fixed_threshold: Some(distance),
+                    ..judge
+                })
             }
-            Strictness::Threshold(distance) => {
-                Err(Error::setting("threshold", distance, "write a distance above 0"))
-            }
+            Strictness::Threshold(distance) => Err(Error::setting(
+                "threshold",
+                distance,
+                "write a distance above 0",
+            )),
         }
     }
 
     /// The codes of those probes that have a sample.
     fn codes_of(&self, probes: &[Probe]) -> Result<Codes, Error> {
         let samples = probes.iter().filter_map(|probe| probe.sample.as_ref());
-        self.encode(samples.map(|sample| sample.prepared.clone()).collect(), false)
+        self.encode(
+            samples.map(|sample| sample.prepared.clone()).collect(),
+            false,
+        )
     }
 
     /// For each code, the nearest template of each of the `top` nearest people.
@@ -162,7 +198,10 @@ impl Model {
         };
         // An SVM gives the pairs that each person lost. Any template of theirs stands for them.
         let mut rows = vec![0; self.roster.people.len()];
-        labels.iter().enumerate().for_each(|(row, &person)| rows[person] = row);
+        labels
+            .iter()
+            .enumerate()
+            .for_each(|(row, &person)| rows[person] = row);
         let by_votes = |lost: &[f32]| {
             let mut people: Vec<Neighbour> = rows
                 .iter()
@@ -173,8 +212,9 @@ impl Model {
             people.truncate(top);
             people
         };
-        let parts =
-            votes.fold(codes, Vec::new, |rankings, _, lost| rankings.push(by_votes(lost)))?;
+        let parts = votes.fold(codes, Vec::new, |rankings, _, lost| {
+            rankings.push(by_votes(lost))
+        })?;
         Ok(parts.into_iter().flatten().collect())
     }
 }

@@ -33,7 +33,10 @@ impl Model {
         let probe = self
             .prepare(self.kind.open(path)?, landmarks)
             .map_err(|error| error.about(path.display()))?;
-        Ok(Probe { source: path.display().to_string(), ..probe })
+        Ok(Probe {
+            source: path.display().to_string(),
+            ..probe
+        })
     }
 
     /// Prepares an image exactly as the training images were. A frame that is wider or taller than
@@ -49,8 +52,15 @@ impl Model {
             sample => Some(sample?),
         };
         let is_face = !is_blank
-            && sample.as_ref().is_some_and(|sample| self.face_check.passes(&sample.layout));
-        Ok(Probe { sample, is_face, source: String::new(), outline })
+            && sample
+                .as_ref()
+                .is_some_and(|sample| self.face_check.passes(&sample.layout));
+        Ok(Probe {
+            sample,
+            is_face,
+            source: String::new(),
+            outline,
+        })
     }
 
     pub(super) fn sample_of(
@@ -58,18 +68,25 @@ impl Model {
         picture: Picture,
         landmarks: &Landmarks,
     ) -> Result<Sample, Error> {
-        let preparations =
-            [self.recipe.preparation, FaceCheck::preparation(&self.recipe, self.kind)];
+        let preparations = [
+            self.recipe.preparation,
+            FaceCheck::preparation(&self.recipe, self.kind),
+        ];
         let source = Source::new(self.framed(picture), self.kind, *landmarks)?;
         let mut pictures = source.prepare_each(&preparations)?;
-        let sample = Sample { layout: layout(&pictures[1]), prepared: pictures.swap_remove(0) };
+        let sample = Sample {
+            layout: layout(&pictures[1]),
+            prepared: pictures.swap_remove(0),
+        };
         self.check_size(&sample.prepared).map(|()| sample)
     }
 
     /// Whether a frame of this size is cropped. Landmarks find the face by themselves, and the
     /// mirror axis does so in any frame that is merely wider.
     pub(super) fn crops(&self, size: (u32, u32)) -> bool {
-        let Some(crop) = self.proportions.crop_of(size) else { return false };
+        let Some(crop) = self.proportions.crop_of(size) else {
+            return false;
+        };
         match self.recipe.preparation.center {
             _ if self.kind != Kind::Photographs => false,
             Center::None => true,
@@ -88,7 +105,9 @@ impl Model {
         self.proportions.frame(picture, |crop| {
             let features = Source::new(crop.clone(), self.kind, Landmarks::default())
                 .and_then(|source| source.prepare_each(&[preparation]));
-            features.map_or(f32::MIN, |features| self.face_check.correlation(&layout(&features[0])))
+            features.map_or(f32::MIN, |features| {
+                self.face_check.correlation(&layout(&features[0]))
+            })
         })
     }
 }

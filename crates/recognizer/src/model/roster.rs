@@ -79,24 +79,32 @@ impl Roster {
             .then(|| Gallery::from_values(codes.values, codes.width, metric))
             .transpose()?;
         Ok(Self {
-            people: present.iter().map(|&person| people[person].clone()).collect(),
+            people: present
+                .iter()
+                .map(|&person| people[person].clone())
+                .collect(),
             templates,
             codes,
         })
     }
 
     pub(super) fn labels(&self) -> Vec<usize> {
-        self.templates.iter().map(|template| template.person).collect()
+        self.templates
+            .iter()
+            .map(|template| template.person)
+            .collect()
     }
 
     pub(super) fn rows_where(&self, wanted: impl Fn(&Template) -> bool) -> Vec<usize> {
-        (0..self.templates.len()).filter(|&row| wanted(&self.templates[row])).collect()
+        (0..self.templates.len())
+            .filter(|&row| wanted(&self.templates[row]))
+            .collect()
     }
 
     pub(super) fn codes_of(&self, rows: &[usize]) -> Codes {
-        self.codes
-            .as_ref()
-            .map_or_else(Codes::default, |codes| Codes::from_gallery(codes, rows.iter().copied()))
+        self.codes.as_ref().map_or_else(Codes::default, |codes| {
+            Codes::from_gallery(codes, rows.iter().copied())
+        })
     }
 
     pub(super) fn all_codes(&self) -> Codes {
@@ -117,7 +125,9 @@ impl Roster {
         rows.sort_by_key(|&row| self.templates[row].person);
         let by_person =
             rows.chunk_by(|&a, &b| self.templates[a].person == self.templates[b].person);
-        by_person.flat_map(|own| own.iter().copied().zip(1..)).collect()
+        by_person
+            .flat_map(|own| own.iter().copied().zip(1..))
+            .collect()
     }
 
     pub(super) fn photographs(&self) -> Vec<Photograph> {
@@ -146,7 +156,15 @@ pub(super) fn with_mirrors(
         return (templates, codes);
     }
     let count = templates.len();
-    let pair = |template: Template| [template.clone(), Template { is_mirrored: true, ..template }];
+    let pair = |template: Template| {
+        [
+            template.clone(),
+            Template {
+                is_mirrored: true,
+                ..template
+            },
+        ]
+    };
     (
         templates.into_iter().flat_map(pair).collect(),
         codes.select((0..count).flat_map(|row| [row, count + row]), None),

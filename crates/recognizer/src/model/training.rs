@@ -59,8 +59,11 @@ impl Model {
         let recipe = Recipe::from_settings(&recipe.settings(), dataset.kind)?;
         let (dataset, training, gallery) = dataset.without_probes()?;
         let dataset = dataset.in_grey_levels()?;
-        let training =
-            if recipe.fitting.method == Method::Svm { gallery.clone() } else { training };
+        let training = if recipe.fitting.method == Method::Svm {
+            gallery.clone()
+        } else {
+            training
+        };
         let workload = check_workload(&dataset, &recipe, &training, &gallery)?;
         let is_small = !rates.can_be_measured(workload.people, workload.training);
 
@@ -71,9 +74,13 @@ impl Model {
         }
         model.samples =
             (is_small && training == gallery && !model.is_svm()).then(|| samples.clone());
-        let images = dataset.samples().iter().zip(&signatures).map(|(sample, signature)| {
-            Template::new(sample.person, sample.origin(), signature.outline())
-        });
+        let images = dataset
+            .samples()
+            .iter()
+            .zip(&signatures)
+            .map(|(sample, signature)| {
+                Template::new(sample.person, sample.origin(), signature.outline())
+            });
         let prepared = samples.into_iter().map(|sample| sample.prepared).collect();
         let lessons = Lessons {
             people: dataset.people(),
@@ -94,7 +101,10 @@ impl Model {
         progress: &dyn Progress,
     ) -> Result<(Self, Vec<Sample>, Vec<Signature>), Error> {
         let preparations = [
-            Preparation { mirror: false, ..recipe.preparation },
+            Preparation {
+                mirror: false,
+                ..recipe.preparation
+            },
             FaceCheck::preparation(&recipe, dataset.kind),
         ];
         progress.start("reading", dataset.samples().len());
@@ -138,7 +148,10 @@ impl Model {
         let (face_check, failing) = face_check_of(&samples);
         if !failing.is_empty() {
             return Err(Error::NoFace(
-                failing.into_iter().map(|index| dataset.samples()[index].origin()).collect(),
+                failing
+                    .into_iter()
+                    .map(|index| dataset.samples()[index].origin())
+                    .collect(),
             ));
         }
         model.face_check = face_check;
@@ -158,24 +171,43 @@ impl Model {
             .filter(|template| !template.is_mirrored)
             .cloned()
             .collect();
-        let prepared = samples.iter().map(|sample| sample.prepared.clone()).collect();
-        let mut refitted = Self { face_check: face_check_of(samples).0, ..self.clone() };
-        let lessons =
-            Lessons { people: &people, images, prepared, training: all.clone(), gallery: all };
+        let prepared = samples
+            .iter()
+            .map(|sample| sample.prepared.clone())
+            .collect();
+        let mut refitted = Self {
+            face_check: face_check_of(samples).0,
+            ..self.clone()
+        };
+        let lessons = Lessons {
+            people: &people,
+            images,
+            prepared,
+            training: all.clone(),
+            gallery: all,
+        };
         match refitted.fit(lessons, &Quiet) {
             // Too little is left to fit the method to, so the last projection stays.
             Err(error) if error.is_too_little_data() => return Ok(()),
             fitted => fitted?,
         };
         let has_grown = people.len() >= GROWN_PEOPLE && refitted.calibration.is_some();
-        refitted.samples.take_if(|samples| has_grown || samples.len() >= GROWN_PHOTOGRAPHS);
+        refitted
+            .samples
+            .take_if(|samples| has_grown || samples.len() >= GROWN_PHOTOGRAPHS);
         *self = refitted;
         Ok(())
     }
 
     /// Learns the projection, the gallery and the thresholds.
     fn fit(&mut self, lessons: Lessons<'_>, progress: &dyn Progress) -> Result<Vec<Advice>, Error> {
-        let Lessons { people, mut images, prepared, training, gallery } = lessons;
+        let Lessons {
+            people,
+            mut images,
+            prepared,
+            training,
+            gallery,
+        } = lessons;
         let recipe = self.recipe;
         let people_of: Vec<usize> = images.iter().map(|image| image.person).collect();
         let table = Table::of(prepared, recipe.preparation.mirror);
@@ -186,7 +218,10 @@ impl Model {
         };
         progress.start("fitting", 1 + folds.len());
         let rows = table.rows_of(&training);
-        let fewest = folds.iter().map(|fold| table.rows_of(&fold.kept).len()).min();
+        let fewest = folds
+            .iter()
+            .map(|fold| table.rows_of(&fold.kept).len())
+            .min();
         let products = Gram::new(&table, &rows, fewest.unwrap_or(rows.len()), &[recipe])?;
         self.fit_projection(&products, &rows, &people_of)?;
         progress.tick();
@@ -199,7 +234,9 @@ impl Model {
         } else {
             self.encoder.encode(&samples)?
         };
-        training.iter().for_each(|&image| images[image].is_seen = true);
+        training
+            .iter()
+            .for_each(|&image| images[image].is_seen = true);
         let advice = if self.is_svm() {
             Vec::new()
         } else {
@@ -241,7 +278,10 @@ impl Model {
         trials: Trials,
         people: &[Name],
     ) -> Result<Vec<Advice>, Error> {
-        let seen = codes.select((0..images.len()).filter(|&image| images[image].is_seen), None);
+        let seen = codes.select(
+            (0..images.len()).filter(|&image| images[image].is_seen),
+            None,
+        );
         let new_length = median(trials.lengths.iter().copied()).unwrap_or(UNMEASURED_LENGTH);
         self.usual = Usual::of(&seen, new_length);
         let crowds = self.crowds()?;
@@ -278,7 +318,12 @@ impl Model {
 }
 
 fn face_check_of(samples: &[Sample]) -> (FaceCheck, Vec<usize>) {
-    FaceCheck::fit(&samples.iter().map(|sample| sample.layout.as_slice()).collect::<Vec<_>>())
+    FaceCheck::fit(
+        &samples
+            .iter()
+            .map(|sample| sample.layout.as_slice())
+            .collect::<Vec<_>>(),
+    )
 }
 
 /// Refuses what cannot be fitted, or is past a limit, having read only the first image.
@@ -295,13 +340,25 @@ fn check_workload(
     )?;
     let mut footprint = Footprint::of_tables(
         dataset,
-        &[recipe.preparation, FaceCheck::preparation(recipe, dataset.kind)],
+        &[
+            recipe.preparation,
+            FaceCheck::preparation(recipe, dataset.kind),
+        ],
     )?;
-    footprint.allow_for(&[*recipe], &Workload { stored: true, ..workload })?;
+    footprint.allow_for(
+        &[*recipe],
+        &Workload {
+            stored: true,
+            ..workload
+        },
+    )?;
     if recipe.fitting.method != Method::Svm {
         footprint.allow_for(
             &[*recipe],
-            &Workload { splits_at_once: rayon::current_num_threads(), ..workload },
+            &Workload {
+                splits_at_once: rayon::current_num_threads(),
+                ..workload
+            },
         )?;
         // Each condition is stored, which takes three copies, and is made from some images.
         footprint.allow_for_float_samples(
@@ -322,7 +379,11 @@ fn refuse_shared_pictures(dataset: &Dataset, signatures: &[Signature]) -> Result
             clashes.push(format!("{} is {}", copy.origin(), original.origin()));
         }
     }
-    if clashes.is_empty() { Ok(()) } else { Err(Error::SamePicture(clashes)) }
+    if clashes.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::SamePicture(clashes))
+    }
 }
 
 fn advice(
@@ -331,10 +392,13 @@ fn advice(
     images: &[Template],
     people: &[Name],
 ) -> Vec<Advice> {
-    let matching = survey.suspected.iter().map(|&(one, other)| Advice::MayBeOnePerson {
-        subject: people[other].to_string(),
-        other: people[one].to_string(),
-    });
+    let matching = survey
+        .suspected
+        .iter()
+        .map(|&(one, other)| Advice::MayBeOnePerson {
+            subject: people[other].to_string(),
+            other: people[one].to_string(),
+        });
     let bound = calibration.identify.threshold(UNLIKE_RATE);
     let unlike = survey
         .visits
@@ -346,9 +410,20 @@ fn advice(
             subject: people[visit.person].to_string(),
         })
         .collect();
-    let compared = survey.visits.iter().filter(|visit| visit.own_distance.is_some()).count();
-    if unlike.len() > MOST_UNLIKE.1.max((MOST_UNLIKE.0 * compared as f32) as usize) {
-        return vec![Advice::PoorlyToldApart { unlike: unlike.len(), compared }];
+    let compared = survey
+        .visits
+        .iter()
+        .filter(|visit| visit.own_distance.is_some())
+        .count();
+    if unlike.len()
+        > MOST_UNLIKE
+            .1
+            .max((MOST_UNLIKE.0 * compared as f32) as usize)
+    {
+        return vec![Advice::PoorlyToldApart {
+            unlike: unlike.len(),
+            compared,
+        }];
     }
     matching.chain(unlike).collect()
 }

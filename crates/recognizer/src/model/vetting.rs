@@ -25,14 +25,20 @@ impl Model {
         let codes = roster.codes_of(new_rows);
         let nearest = gallery.nearest_labels(&codes.matrix(), &roster.labels(), COPY_CANDIDATES)?;
         let describe = |template: &Template| {
-            let source = if template.source.is_empty() { "an image" } else { &template.source };
+            let source = if template.source.is_empty() {
+                "an image"
+            } else {
+                &template.source
+            };
             format!("{source} of `{}`", roster.people[template.person])
         };
         let mut clashes = Vec::new();
         for ((&row, code), candidates) in new_rows.iter().zip(codes.rows()).zip(nearest) {
             let new = &roster.templates[row];
-            for other in
-                candidates.iter().map(|candidate| candidate.index).filter(|&other| other < row)
+            for other in candidates
+                .iter()
+                .map(|candidate| candidate.index)
+                .filter(|&other| other < row)
             {
                 let old = &roster.templates[other];
                 let bound = match new.outline.zip(old.outline) {
@@ -47,7 +53,11 @@ impl Model {
                 }
             }
         }
-        if clashes.is_empty() { Ok(()) } else { Err(Error::SamePicture(clashes)) }
+        if clashes.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::SamePicture(clashes))
+        }
     }
 
     /// Advice on each new name of which at least half of the images are taken for one known person.
@@ -59,18 +69,26 @@ impl Model {
         let mut answers: BTreeMap<Name, Vec<Option<String>>> = BTreeMap::new();
         for ((name, _), matches) in images.iter().zip(self.identify(&probes, 1)?) {
             let accepted = matches.into_iter().find(|found| found.accepted);
-            answers.entry(Name::new(name)).or_default().push(accepted.map(|found| found.subject));
+            answers
+                .entry(Name::new(name))
+                .or_default()
+                .push(accepted.map(|found| found.subject));
         }
-        self.roster.people.iter().for_each(|known| _ = answers.remove(known));
+        self.roster
+            .people
+            .iter()
+            .for_each(|known| _ = answers.remove(known));
         let mut advice = Vec::new();
         for (name, mut answers) in answers {
             answers.sort();
-            let frequent =
-                answers.chunk_by(|a, b| a == b).filter(|same| 2 * same.len() >= answers.len());
+            let frequent = answers
+                .chunk_by(|a, b| a == b)
+                .filter(|same| 2 * same.len() >= answers.len());
             let others = frequent.filter_map(|same| same[0].clone());
-            advice.extend(
-                others.map(|other| Advice::MayBeOnePerson { subject: name.to_string(), other }),
-            );
+            advice.extend(others.map(|other| Advice::MayBeOnePerson {
+                subject: name.to_string(),
+                other,
+            }));
         }
         Ok(advice)
     }
@@ -107,16 +125,24 @@ impl Model {
 
 /// What a message calls the `number`-th image of an enrolment.
 fn called(source: &str, number: usize) -> String {
-    if source.is_empty() { format!("image {number}") } else { source.into() }
+    if source.is_empty() {
+        format!("image {number}")
+    } else {
+        source.into()
+    }
 }
 
 /// The samples of `images`, if all are faces.
 pub(super) fn faces(images: &[(&str, Probe)]) -> Result<Vec<Sample>, Error> {
     let others = (1..).zip(images).filter(|(_, (_, probe))| !probe.is_face);
-    let others: Vec<String> =
-        others.map(|(number, (_, probe))| called(&probe.source, number)).collect();
+    let others: Vec<String> = others
+        .map(|(number, (_, probe))| called(&probe.source, number))
+        .collect();
     match others.is_empty() {
-        true => Ok(images.iter().filter_map(|(_, probe)| probe.sample.clone()).collect()),
+        true => Ok(images
+            .iter()
+            .filter_map(|(_, probe)| probe.sample.clone())
+            .collect()),
         false => Err(Error::NoFace(others)),
     }
 }

@@ -28,33 +28,57 @@ pub(super) fn solve(
     let white = faer::zip!(white).map(|faer::unzip!(value)| *value as f32);
     let (mut random, mut rotations) = (Xoshiro256PlusPlus::seed_from_u64(seed), Rotations::new());
     let start = Mat::from_fn(size, size, |_, _| random.random_range(-1.0..1.0f64) as f32);
-    let mut rotation = rotations.nearest(start, ROUGH).unwrap_or_else(|| Mat::identity(size, size));
+    let mut rotation = rotations
+        .nearest(start, ROUGH)
+        .unwrap_or_else(|| Mat::identity(size, size));
     let mut sources = Mat::<f32>::zeros(count, size);
-    let mut end = Convergence { converged: false, iterations: 0 };
+    let mut end = Convergence {
+        converged: false,
+        iterations: 0,
+    };
 
     while !end.converged && end.iterations < max_iterations {
         end.iterations += 1;
-        multiply_into(sources.as_mut(), Accum::Replace, white.as_ref(), rotation.as_ref());
-        let columns = sources.par_col_iter_mut().with_min_len(1 + (1 << 14) / count);
+        multiply_into(
+            sources.as_mut(),
+            Accum::Replace,
+            white.as_ref(),
+            rotation.as_ref(),
+        );
+        let columns = sources
+            .par_col_iter_mut()
+            .with_min_len(1 + (1 << 14) / count);
         let slopes: Vec<f32> = columns
             .map(|column| {
-                let Some(mut column) = column.try_as_col_major_mut() else { return 0.0 };
+                let Some(mut column) = column.try_as_col_major_mut() else {
+                    return 0.0;
+                };
                 apply_tanh(column.as_mut().as_slice_mut());
                 count as f32 - column.squared_norm_l2()
             })
             .collect();
         let mut step = multiply(white.transpose(), sources.as_ref());
         for (column, slope) in slopes.into_iter().enumerate() {
-            let pairs = step.col_as_slice_mut(column).iter_mut().zip(rotation.col_as_slice(column));
+            let pairs = step
+                .col_as_slice_mut(column)
+                .iter_mut()
+                .zip(rotation.col_as_slice(column));
             pairs.for_each(|(pull, own)| *pull -= slope * own);
         }
-        let Some(next) = rotations.nearest(step, ROUGH) else { break };
+        let Some(next) = rotations.nearest(step, ROUGH) else {
+            break;
+        };
         let cosine = |column| -> f32 { next.col(column).transpose() * rotation.col(column) };
         end.converged = (0..size).all(|column| 1.0 - cosine(column).abs() < TOLERANCE);
         rotation = next;
     }
     let wide = faer::zip!(&rotation).map(|faer::unzip!(value)| f64::from(*value));
-    (rotations.nearest(wide.clone(), f64::EPSILON).unwrap_or(wide), end)
+    (
+        rotations
+            .nearest(wide.clone(), f64::EPSILON)
+            .unwrap_or(wide),
+        end,
+    )
 }
 
 fn apply_tanh(values: &mut [f32]) {

@@ -45,11 +45,21 @@ pub(super) fn solve(white: MatRef<'_, f64>, max_iterations: usize) -> (Mat<f64>,
         let curvature = dot(&change, &gradient_change);
         if curvature > 0.0 {
             history.truncate(MEMORY - 1);
-            history.push_front(Step { change, gradient_change, curvature });
+            history.push_front(Step {
+                change,
+                gradient_change,
+                curvature,
+            });
         }
         point = next;
     }
-    (point.unmixing, Convergence { converged: point.gradient.norm_max() < TOLERANCE, iterations })
+    (
+        point.unmixing,
+        Convergence {
+            converged: point.gradient.norm_max() < TOLERANCE,
+            iterations,
+        },
+    )
 }
 
 struct Step {
@@ -72,8 +82,10 @@ impl Point {
         let (count, size) = white.shape();
         // Side by side: the sums behind the gradient, those behind the curvature, and the loss.
         let sums = sum_over_ranges(count, (count / SLAB).clamp(1, 8), |range| {
-            let (mut sums, mut narrow) =
-                (Mat::zeros(size, 2 * size + 1), Mat::<f32>::zeros(size, size));
+            let (mut sums, mut narrow) = (
+                Mat::zeros(size, 2 * size + 1),
+                Mat::<f32>::zeros(size, size),
+            );
             let [mut sources, mut scores] = [(); 2].map(|()| Mat::<f64>::zeros(0, size));
             let [mut squares, mut slopes] = [(); 2].map(|()| Mat::<f32>::zeros(0, size));
             for first in range.clone().step_by(SLAB) {
@@ -91,8 +103,10 @@ impl Point {
                     unmixing.as_ref(),
                 );
                 for column in 0..size {
-                    let (sources, scores) =
-                        (sources.col_as_slice(column), scores.col_as_slice_mut(column));
+                    let (sources, scores) = (
+                        sources.col_as_slice(column),
+                        scores.col_as_slice_mut(column),
+                    );
                     sums[(0, 2 * size)] += score(sources, scores);
                     // The curvature only steers the search, so single precision is enough.
                     squares
@@ -112,7 +126,12 @@ impl Point {
                     sources.transpose(),
                     scores.as_ref(),
                 );
-                multiply_into(narrow.as_mut(), Accum::Add, squares.transpose(), slopes.as_ref());
+                multiply_into(
+                    narrow.as_mut(),
+                    Accum::Add,
+                    squares.transpose(),
+                    slopes.as_ref(),
+                );
             }
             zip!(sums.subcols_mut(size, size), &narrow)
                 .for_each(|unzip!(wide, narrow)| *wide = f64::from(*narrow));
@@ -122,7 +141,11 @@ impl Point {
         let curvature = Mat::from_fn(size, size, |i, j| {
             let (own, twin) = (means[(i, size + j)], means[(j, size + i)]);
             let least = 0.5 * (own + twin - ((own - twin).powi(2) + 4.0).sqrt());
-            if i == j { own + 1.0 } else { own + (LEAST_CURVATURE - least).max(0.0) }
+            if i == j {
+                own + 1.0
+            } else {
+                own + (LEAST_CURVATURE - least).max(0.0)
+            }
         });
         let loss = means[(0, 2 * size)] - Lu::of(unmixing.as_ref()).log_abs_determinant();
         Self {
@@ -136,10 +159,12 @@ impl Point {
     /// The first of ever shorter steps along `direction` that lowers the loss.
     fn search(&self, white: MatRef<'_, f64>, direction: &Mat<f64>) -> Option<(Self, Mat<f64>)> {
         let whole = multiply(self.unmixing.as_ref(), direction.as_ref());
-        (0..HALVINGS).map(|halvings| Scale(0.5f64.powi(halvings))).find_map(|length| {
-            let next = Self::at(white, &self.unmixing + &whole * length);
-            (next.loss < self.loss).then(|| (next, direction * length))
-        })
+        (0..HALVINGS)
+            .map(|halvings| Scale(0.5f64.powi(halvings)))
+            .find_map(|length| {
+                let next = Self::at(white, &self.unmixing + &whole * length);
+                (next.loss < self.loss).then(|| (next, direction * length))
+            })
     }
 }
 
@@ -158,8 +183,13 @@ fn score(sources: &[f64], scores: &mut [f64]) -> f64 {
                     .for_each(|(e, y)| *e = 1.0 + exp_of_negative(y.abs()));
                 let (mut products, mut sums) = ([1.0; LANES], [0.0; LANES]);
                 for (factors, sources) in scores.chunks(LANES).zip(sources.chunks(LANES)) {
-                    products.iter_mut().zip(factors).for_each(|(product, e)| *product *= e);
-                    sums.iter_mut().zip(sources).for_each(|(sum, y)| *sum += y.abs());
+                    products
+                        .iter_mut()
+                        .zip(factors)
+                        .for_each(|(product, e)| *product *= e);
+                    sums.iter_mut()
+                        .zip(sources)
+                        .for_each(|(sum, y)| *sum += y.abs());
                 }
                 loss += sums.iter().sum::<f64>() + 2.0 * products.iter().product::<f64>().ln();
                 scores
@@ -194,5 +224,8 @@ fn descent(gradient: &Mat<f64>, h: &Mat<f64>, history: &VecDeque<Step>) -> Mat<f
 }
 
 fn dot(a: &Mat<f64>, b: &Mat<f64>) -> f64 {
-    a.col_iter().zip(b.col_iter()).map(|(a, b)| a.transpose() * b).sum()
+    a.col_iter()
+        .zip(b.col_iter())
+        .map(|(a, b)| a.transpose() * b)
+        .sum()
 }

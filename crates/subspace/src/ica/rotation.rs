@@ -36,7 +36,10 @@ impl Rotations {
             kernels::mirror_upper(square.transpose_mut());
             // No σ² is above the largest sum of a column, or further than `error` from 1.
             let largest = match step {
-                0 => square.col_iter().map(|column| column.norm_l1().into()).fold(0.0, f64::max),
+                0 => square
+                    .col_iter()
+                    .map(|column| column.norm_l1().into())
+                    .fold(0.0, f64::max),
                 _ => 1.0,
             };
             add_identity(&mut square, -1.0);
@@ -44,14 +47,20 @@ impl Rotations {
             let largest = largest.min(1.0 + error);
             least = least.max(((1.0 - error) / largest).max(0.0).sqrt());
             let stretch = 3.0 / (1.0 + least + least * least);
-            let (first, third) =
-                (1.5 * (stretch / largest).sqrt(), 0.5 * (stretch / largest).powf(1.5));
+            let (first, third) = (
+                1.5 * (stretch / largest).sqrt(),
+                0.5 * (stretch / largest).powf(1.5),
+            );
             square *= Scale(from_f64::<T>(-third));
             add_identity(&mut square, first - third);
             matrix = multiply(matrix.as_ref(), square.as_ref());
             // Each step squares what error is left.
             if 0.375 * error * error < precision {
-                let change = if surplus == 0 { 1.25 } else { 1.5f64.powi(-surplus) };
+                let change = if surplus == 0 {
+                    1.25
+                } else {
+                    1.5f64.powi(-surplus)
+                };
                 self.expected = (self.expected * change).clamp(1e-4, 0.5);
                 return Some(matrix);
             }
@@ -74,12 +83,20 @@ mod tests {
     #[test]
     fn it_is_the_product_of_the_singular_vectors() {
         for (size, scale) in [(1, 5.0), (2, 1e-3), (7, 1.0), (60, 300.0)] {
-            let matrix =
-                Mat::from_fn(size, size, |i, j| scale * ((1 + i * i * 7 + i * j * j) as f64).sin());
+            let matrix = Mat::from_fn(size, size, |i, j| {
+                scale * ((1 + i * i * 7 + i * j * j) as f64).sin()
+            });
             let svd = matrix.svd().unwrap();
             let found = Rotations::new().nearest(matrix, 1e-14).unwrap();
-            assert!((found - svd.U() * svd.V().transpose()).norm_max() < 1e-9, "{size}");
+            assert!(
+                (found - svd.U() * svd.V().transpose()).norm_max() < 1e-9,
+                "{size}"
+            );
         }
-        assert!(Rotations::new().nearest(Mat::<f64>::zeros(3, 3), 1e-14).is_none());
+        assert!(
+            Rotations::new()
+                .nearest(Mat::<f64>::zeros(3, 3), 1e-14)
+                .is_none()
+        );
     }
 }

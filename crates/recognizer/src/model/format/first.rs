@@ -50,28 +50,59 @@ pub(super) fn complete(
 ) -> Result<Model, Damage> {
     stored.check(details.people.len())?;
     let templates = templates(&details, &stored.labels, model.is_svm());
-    let seen =
-        stored.codes.select((0..templates.len()).filter(|&row| templates[row].is_seen), None);
+    let seen = stored.codes.select(
+        (0..templates.len()).filter(|&row| templates[row].is_seen),
+        None,
+    );
     // Only a projection with nearly a direction for each image fits those better than new ones.
     let is_overfitted = !seen.values.is_empty() && seen.rows().len() <= 2 * seen.width;
-    let new_length = if is_overfitted { UNMEASURED_LENGTH } else { 1.0 };
-    model.usual = Usual::of(if seen.values.is_empty() { &stored.codes } else { &seen }, new_length);
+    let new_length = if is_overfitted {
+        UNMEASURED_LENGTH
+    } else {
+        1.0
+    };
+    model.usual = Usual::of(
+        if seen.values.is_empty() {
+            &stored.codes
+        } else {
+            &seen
+        },
+        new_length,
+    );
 
     let with_share = |(template, code): (Template, &[f32])| {
         let share = model.own_share(code, &[], template.is_seen);
-        Template { own_share: share, share, ..template }
+        Template {
+            own_share: share,
+            share,
+            ..template
+        }
     };
-    let templates = templates.into_iter().zip(stored.codes.rows()).map(with_share).collect();
-    let names: Vec<Name> = details.people.into_iter().map(|person| person.name).collect();
+    let templates = templates
+        .into_iter()
+        .zip(stored.codes.rows())
+        .map(with_share)
+        .collect();
+    let names: Vec<Name> = details
+        .people
+        .into_iter()
+        .map(|person| person.name)
+        .collect();
     model.roster = Roster::new(&names, templates, stored.codes, model.recipe.metric)?;
-    model.calibration =
-        details.calibration.map(|Measured { measured, shape, people, templates }| Calibration {
+    model.calibration = details.calibration.map(
+        |Measured {
+             measured,
+             shape,
+             people,
+             templates,
+         }| Calibration {
             identify: Curve::through(measured.identify, model.rates.identify, shape),
             verify: Curve::through(measured.verify, model.rates.verify, shape),
             people,
             templates,
             is_from_gallery: false,
-        });
+        },
+    );
     model.survey_newcomers()?;
     Ok(model)
 }
@@ -80,11 +111,17 @@ fn templates(details: &Details, labels: &[usize], is_svm: bool) -> Vec<Template>
     // One name in two encodings is one person. An SVM's classes are fixed, but it enrols nobody.
     let mut firsts = HashMap::new();
     let person = |(index, person): (usize, &Person)| {
-        if is_svm { index } else { *firsts.entry(person.name.clone()).or_insert(index) }
+        if is_svm {
+            index
+        } else {
+            *firsts.entry(person.name.clone()).or_insert(index)
+        }
     };
     let persons: Vec<usize> = details.people.iter().enumerate().map(person).collect();
     // Enrolled templates come after those of training, even if their person was trained on.
-    let trained_rows = details.calibration.map_or(usize::MAX, Measured::training_images);
+    let trained_rows = details
+        .calibration
+        .map_or(usize::MAX, Measured::training_images);
     let template = |(row, &label): (usize, &usize)| Template {
         is_seen: details.people[label].trained && row < trained_rows,
         ..Template::new(persons[label], String::new(), None)

@@ -15,20 +15,33 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 const KEY: &str = "halfface";
 const CHECKSUM_BYTES: usize = 16;
 
-const _: () = assert!(cfg!(target_endian = "little"), "tensors are read and written in place");
+const _: () = assert!(
+    cfg!(target_endian = "little"),
+    "tensors are read and written in place"
+);
 
 pub(super) type Tensor<'a> = (&'static str, Dtype, Vec<usize>, Cow<'a, [u8]>);
 
 pub(super) fn matrix(name: &'static str, matrix: MatRef<'_, f64>) -> Tensor<'static> {
     let mut bytes = Vec::with_capacity(matrix.nrows() * matrix.ncols() * size_of::<f64>());
     for column in matrix.col_iter() {
-        column.iter().for_each(|value| bytes.extend(value.to_le_bytes()));
+        column
+            .iter()
+            .for_each(|value| bytes.extend(value.to_le_bytes()));
     }
-    (name, Dtype::F64, vec![matrix.ncols(), matrix.nrows()], bytes.into())
+    (
+        name,
+        Dtype::F64,
+        vec![matrix.ncols(), matrix.nrows()],
+        bytes.into(),
+    )
 }
 
 pub(super) fn vector(name: &'static str, values: &[f64]) -> Tensor<'static> {
-    matrix(name, MatRef::from_column_major_slice(values, values.len(), 1))
+    matrix(
+        name,
+        MatRef::from_column_major_slice(values, values.len(), 1),
+    )
 }
 
 pub(super) fn indices(name: &'static str, values: &[usize]) -> Tensor<'static> {
@@ -36,7 +49,10 @@ pub(super) fn indices(name: &'static str, values: &[usize]) -> Tensor<'static> {
         name,
         Dtype::U32,
         vec![values.len()],
-        values.iter().flat_map(|&value| (value as u32).to_le_bytes()).collect(),
+        values
+            .iter()
+            .flat_map(|&value| (value as u32).to_le_bytes())
+            .collect(),
     )
 }
 
@@ -55,7 +71,12 @@ pub(super) fn serialise(
     mut tensors: Vec<Tensor<'_>>,
 ) -> Result<Vec<u8>, SafeTensorError> {
     // Tensors are ordered by the size of their type, so the only one of bytes comes last.
-    tensors.push(("checksum", Dtype::U8, vec![CHECKSUM_BYTES], vec![0; CHECKSUM_BYTES].into()));
+    tensors.push((
+        "checksum",
+        Dtype::U8,
+        vec![CHECKSUM_BYTES],
+        vec![0; CHECKSUM_BYTES].into(),
+    ));
     let mut views = Vec::new();
     for (name, dtype, shape, bytes) in &tensors {
         views.push((*name, TensorView::new(*dtype, shape.clone(), bytes)?));
@@ -109,8 +130,9 @@ impl<R: Read> Reader<R> {
     pub(super) fn header(&mut self, length: u64) -> Result<(Metadata, String), Damage> {
         let room = length.checked_sub(8).ok_or("it is too short")?;
         let header_bytes = self.values::<u64>(1)?[0];
-        let data_bytes =
-            room.checked_sub(header_bytes).ok_or("it is cut off, or another kind of file")?;
+        let data_bytes = room
+            .checked_sub(header_bytes)
+            .ok_or("it is cut off, or another kind of file")?;
         let metadata: Metadata = serde_json::from_slice(&self.values(header_bytes as usize)?)?;
         if metadata.data_len() as u64 != data_bytes {
             return Err("its length is not what its header says".into());
@@ -126,8 +148,10 @@ impl<R: Read> Reader<R> {
 
     pub(super) fn tensors(&mut self, metadata: &Metadata) -> Result<(), Damage> {
         let mut names = metadata.offset_keys();
-        let last =
-            names.pop().filter(|name| name == "checksum").and_then(|name| metadata.info(&name));
+        let last = names
+            .pop()
+            .filter(|name| name == "checksum")
+            .and_then(|name| metadata.info(&name));
         last.filter(|info| info.data_offsets.1 - info.data_offsets.0 == CHECKSUM_BYTES)
             .ok_or("it has no checksum")?;
         for name in names {
@@ -181,5 +205,7 @@ impl<R: Read> Reader<R> {
 }
 
 fn take<T>(tensors: &mut HashMap<String, T>, name: &str) -> Result<T, Damage> {
-    tensors.remove(name).ok_or_else(|| format!("it has no tensor `{name}`").into())
+    tensors
+        .remove(name)
+        .ok_or_else(|| format!("it has no tensor `{name}`").into())
 }
