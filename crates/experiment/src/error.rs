@@ -90,20 +90,3 @@ impl Error {
         }
     }
 }
-
-/// A file's bytes, unless there are more than `limit`.
-pub(crate) fn read_limited(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
-    let mut bytes = Vec::new();
-    let file = std::fs::File::open(path).map_err(Error::io(path))?;
-    std::io::Read::read_to_end(&mut std::io::Read::take(file, limit + 1), &mut bytes)
-        .map_err(Error::io(path))?;
-    match bytes.len() as u64 <= limit {
-        true => Ok(bytes),
-        false => Err(facedata::Error::TooLarge {
-            path: path.into(),
-            limit,
-            unit: "bytes",
-        }
-        .into()),
-    }
-}

@@ -7,6 +7,9 @@ use pipeline::{Method, Recipe, SETTINGS, Setting, Settings};
 
 use crate::{Error, limits};
 
+/// What results store in place of the value of a setting that each split chose.
+pub(crate) const TUNED: &str = "tuned";
+
 /// What `weight = auto` chooses from. A tie goes to the first.
 const AUTO_WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
 
@@ -31,7 +34,7 @@ impl Choice {
         let mut shared = all.next().unwrap_or_default();
         for (key, value) in all.flatten() {
             if shared.get(&key) != Some(&value) {
-                shared.insert(key, "tuned".into());
+                shared.insert(key, TUNED.into());
             }
         }
         shared

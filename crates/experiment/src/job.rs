@@ -2,6 +2,7 @@
 
 mod describe;
 mod footprint;
+mod running;
 mod tuning;
 
 use std::collections::BTreeSet;
@@ -10,14 +11,13 @@ use facedata::{Dataset, Design, Signature, Split};
 use pipeline::stages::Table;
 use pipeline::{Center, Method, Preparation, Recipe};
 
+use self::describe::people_in;
 pub use self::describe::unused_eyes;
 pub(crate) use self::describe::{name_apart, without_effect};
-use self::describe::{overlap, people_in, summarise};
 pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
-use crate::run::{Fit, Request, cells, exports, run_trials};
-use crate::summary::{label, place_of};
-use crate::{Error, Grid, Progress, Run, limits, pictures};
+use crate::summary::distinct;
+use crate::{Error, Grid, Progress, Run, limits};
 
 /// What a run keeps besides ranks.
 #[derive(Clone, Copy, Debug, Default)]
@@ -70,12 +70,12 @@ impl Job {
     }
 
     fn without_designs(name: &str, dataset: Dataset, grids: &[Grid]) -> Result<Self, Error> {
-        let (mut choices, mut recipes, mut unused) = (Vec::new(), Vec::new(), BTreeSet::new());
+        let mut choices = Vec::new();
+        let mut unused = BTreeSet::new();
         for grid in grids {
-            let own = grid.choices(dataset.kind)?;
-            unused.extend(grid.unused(&own));
-            own.into_iter()
-                .for_each(|choice| _ = place_of(&mut choices, choice));
+            let of_grid = grid.choices(dataset.kind)?;
+            unused.extend(grid.unused(&of_grid));
+            choices = distinct(choices.into_iter().chain(of_grid));
             Error::check_limit(
                 "the grid's recipes",
                 choices.len(),
@@ -83,26 +83,17 @@ impl Job {
                 "give fewer values",
             )?;
         }
-        choices
-            .iter()
-            .flat_map(|choice| &choice.candidates)
-            .for_each(|&recipe| _ = place_of(&mut recipes, recipe));
-        unused.retain(|key| {
-            !recipes
+        let recipes = distinct(
+            choices
                 .iter()
-                .any(|recipe| recipe.settings().contains_key(*key))
-        });
-        let eyeless = dataset
-            .samples()
-            .iter()
-            .find(|sample| sample.landmarks.eyes.is_none());
-        if let Some(sample) = eyeless.filter(|_| {
-            recipes
-                .iter()
-                .any(|recipe| recipe.preparation.center == Center::Eyes)
-        }) {
-            return Err(pipeline::Error::NoEyes.about(&sample.name).into());
+                .flat_map(|choice| &choice.candidates)
+                .copied(),
+        );
+        for recipe in &recipes {
+            let settings = recipe.settings();
+            unused.retain(|key| !settings.contains_key(*key));
         }
+        check_eyes(&dataset, &recipes)?;
         let mut notes = dataset.remarks();
         notes.extend(without_effect(unused, &dataset, &recipes));
         Ok(Self {
@@ -122,37 +113,27 @@ impl Job {
     }
 
     fn check(&self, splits: &[Split]) -> Result<(), Error> {
-        let probes: usize = splits
-            .iter()
-            .flat_map(|split| &split.probes)
-            .map(|set| set.samples.len())
-            .sum();
+        let answers = count_probes(splits).saturating_mul(self.recipes.len());
         let remedy = "use fewer recipes or repeats";
         Error::check_limit(
             "the answers (recipes x probes)",
-            probes.saturating_mul(self.recipes.len()),
+            answers,
             limits::ANSWERS,
             remedy,
         )?;
         let counts = |samples: &[usize]| (samples.len(), people_in(&self.dataset, samples).len());
-        let sizes: BTreeSet<_> = splits
-            .iter()
-            .map(|split| (counts(&split.train), counts(&split.gallery)))
-            .collect();
-        for (recipe, (train, gallery)) in self
-            .recipes
-            .iter()
-            .flat_map(|recipe| sizes.iter().map(move |size| (recipe, size)))
-        {
-            let (images, people) = if recipe.fitting.method == Method::Svm {
-                gallery
+        let trainings: BTreeSet<_> = splits.iter().map(|split| counts(&split.train)).collect();
+        let galleries: BTreeSet<_> = splits.iter().map(|split| counts(&split.gallery)).collect();
+        for recipe in &self.recipes {
+            let fitted_on = if recipe.fitting.method == Method::Svm {
+                &galleries
             } else {
-                train
+                &trainings
             };
-            recipe.fitting.check_counts(
-                images * (1 + usize::from(recipe.preparation.mirror)),
-                *people,
-            )?;
+            let copies = 1 + usize::from(recipe.preparation.mirror);
+            for &(images, people) in fitted_on {
+                recipe.fitting.check_counts(images * copies, people)?;
+            }
         }
         Ok(())
     }
@@ -179,11 +160,7 @@ impl Job {
     }
 
     fn preparations(&self) -> Vec<Preparation> {
-        let mut preparations = Vec::new();
-        self.recipes
-            .iter()
-            .for_each(|recipe| _ = place_of(&mut preparations, recipe.preparation));
-        preparations
+        distinct(self.recipes.iter().map(|recipe| recipe.preparation))
     }
 
     pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Prepared, Error> {
@@ -202,164 +179,25 @@ impl Job {
             originals: facedata::originals(&signatures),
         })
     }
+}
 
-    /// For each split, what each of `recipes` gave.
-    fn fit_all(
-        &self,
-        recipes: &[Recipe],
-        prepared: &Prepared,
-        requests: &[Request<'_>],
-        progress: &dyn Progress,
-    ) -> Result<Vec<Vec<Fit>>, Error> {
-        progress.start(
-            &format!("{} on {}: fitting", self.name, self.dataset.name),
-            requests.len() * recipes.len(),
-        );
-        let mut fits: Vec<Vec<(usize, Fit)>> = requests.iter().map(|_| Vec::new()).collect();
-        for (preparation, table) in prepared.preparations.iter().zip(&prepared.tables) {
-            let own = recipes
-                .iter()
-                .enumerate()
-                .filter(|(_, recipe)| recipe.preparation == *preparation);
-            let (places, recipes): (Vec<usize>, Vec<Recipe>) = own.unzip();
-            if recipes.is_empty() {
-                continue;
-            }
-            for (all, found) in fits.iter_mut().zip(run_trials(
-                &self.dataset,
-                table,
-                &recipes,
-                requests,
-                progress,
-            )?) {
-                all.extend(places.iter().copied().zip(found));
-            }
-        }
-        fits.iter_mut()
-            .for_each(|fits| fits.sort_by_key(|fit| fit.0));
-        Ok(fits
-            .into_iter()
-            .map(|fits| fits.into_iter().map(|fit| fit.1).collect())
-            .collect())
-    }
+fn count_probes(splits: &[Split]) -> usize {
+    let sets = splits.iter().flat_map(|split| &split.probes);
+    sets.map(|set| set.samples.len()).sum()
+}
 
-    /// Runs given splits. Without `curves`, only ranks are measured.
-    pub(crate) fn run_splits(
-        &self,
-        prepared: &Prepared,
-        splits: &[Split],
-        seed: u64,
-        extras: &Extras,
-        curves: bool,
-        progress: &dyn Progress,
-    ) -> Result<Run, Error> {
-        let trainings: Vec<&[usize]> = splits.iter().map(|split| split.train.as_slice()).collect();
-        let chosen = self.choose(prepared, &trainings, seed, progress)?;
-        let probes = |splits: &[Split]| {
-            splits
-                .iter()
-                .flat_map(|split| &split.probes)
-                .map(|set| set.samples.len())
-                .sum::<usize>()
-        };
-        let mut requests = Vec::new();
-        for folds in splits.chunk_by(|a, b| a.repeat == b.repeat) {
-            let can_pool = probes(folds) * self.dataset.people().len() * self.recipes.len()
-                <= 5 * limits::SCORES;
-            let (curves, keep_scores) = (
-                curves && (folds.len() == 1 || can_pool),
-                extras.scores || folds.len() > 1,
-            );
-            requests.extend(folds.iter().map(|split| Request {
-                curves,
-                keep_scores,
-                export_scores: extras.scores,
-                ..Request::ranks_only(split)
-            }));
-        }
-        if let Some(first) = requests.first_mut() {
-            (first.keep_directions, first.keep_codes) = (extras.faces, extras.features);
-        }
-        let mut run = Run {
-            experiment: self.name.clone(),
-            data: summarise(&self.dataset, &prepared.fingerprints),
-            protocol: String::new(),
-            seed,
-            notes: [self.notes.clone(), overlap(&self.dataset, splits, prepared)].concat(),
-            recipes: self.choices.iter().map(Choice::settings).collect(),
-            cells: Vec::new(),
-            strips: Vec::new(),
-            files: Vec::new(),
-        };
-        // Kept scores are large, so repeats that keep them run a few at a time.
-        let together = if requests.iter().any(|request| request.keep_scores) {
-            1
-        } else {
-            usize::MAX
-        };
-        let repeats: Vec<usize> = splits
-            .chunk_by(|a, b| a.repeat == b.repeat)
-            .map(<[_]>::len)
-            .collect();
-        let mut first = 0;
-        for batch in repeats.chunks(together) {
-            let range = first..first + batch.iter().sum::<usize>();
-            let fits = self.fit_all(&self.recipes, prepared, &requests[range.clone()], progress)?;
-            let picked = |at: usize| {
-                chosen[at]
-                    .iter()
-                    .map(|&place| (&self.recipes[place], &fits[at - range.start][place]))
-                    .collect::<Vec<_>>()
-            };
-            if first == 0 {
-                exports::add_features(&mut run, &picked(0))?;
-                if extras.faces {
-                    run.strips = pictures::bases(
-                        &self.dataset,
-                        prepared,
-                        &splits[0],
-                        &picked(0),
-                        &run.recipes,
-                    )?;
-                }
-            }
-            for &folds in batch {
-                let folds: Vec<_> = (first..first + folds)
-                    .map(|at| (&splits[at], picked(at)))
-                    .collect();
-                cells::add_repeat(&mut run, &folds, extras.scores);
-                first += folds.len();
-            }
-        }
-        if extras.faces {
-            let recipes: Vec<&Recipe> = chosen[0]
-                .iter()
-                .map(|&place| &self.recipes[place])
-                .collect();
-            run.strips.extend(pictures::mistakes(
-                &self.dataset,
-                &run,
-                &splits[0],
-                &recipes,
-            )?);
-        }
-        let unconverged: BTreeSet<usize> = run
-            .cells
-            .iter()
-            .filter(|cell| cell.converged == Some(false))
-            .map(|cell| cell.recipe)
-            .collect();
-        if !unconverged.is_empty() {
-            let names: Vec<String> = unconverged
-                .into_iter()
-                .map(|recipe| label(&run.recipes, recipe))
-                .collect();
-            run.notes.push(format!(
-                "ICA stopped at its limit on iterations without converging for: {}.",
-                names.join("; ")
-            ));
-        }
-        Ok(run)
+/// Refuses to centre by the eyes if some image has none.
+fn check_eyes(dataset: &Dataset, recipes: &[Recipe]) -> Result<(), Error> {
+    let needs_eyes = recipes
+        .iter()
+        .any(|recipe| recipe.preparation.center == Center::Eyes);
+    let eyeless = dataset
+        .samples()
+        .iter()
+        .find(|sample| sample.landmarks.eyes.is_none());
+    match eyeless {
+        Some(sample) if needs_eyes => Err(pipeline::Error::NoEyes.about(&sample.name).into()),
+        _ => Ok(()),
     }
 }
 

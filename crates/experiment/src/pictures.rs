@@ -10,7 +10,7 @@ use pipeline::stages::Table;
 use pipeline::{Face, Features, Light, Preparation, Recipe, Settings};
 
 use crate::job::Prepared;
-use crate::run::Fit;
+use crate::run::cells::Used;
 use crate::summary::place_of;
 use crate::summary::{best, label_by, varying};
 use crate::{Error, Run, Strip};
@@ -94,10 +94,11 @@ pub(crate) fn bases(
     dataset: &Dataset,
     prepared: &Prepared,
     split: &Split,
-    fits: &[(&Recipe, &Fit)],
+    used: &[Used<'_>],
     settings: &[Settings],
 ) -> Result<Vec<Strip>, Error> {
-    let Some((first, _)) = fits.first().filter(|_| dataset.kind != Kind::Features) else {
+    let Some(Used { recipe: first, .. }) = used.first().filter(|_| dataset.kind != Kind::Features)
+    else {
         return Ok(Vec::new());
     };
     let face = aligned(dataset, &split.train[..1], first)?.pictures()[0].clone();
@@ -124,10 +125,10 @@ pub(crate) fn bases(
         .filter(|key| !["metric", "dims"].contains(key))
         .collect();
     let mut shown = Vec::new();
-    for ((recipe, fit), settings) in fits
+    for (Used { recipe, fit }, settings) in used
         .iter()
         .zip(settings)
-        .filter(|((_, fit), _)| !fit.directions.is_empty())
+        .filter(|(used, _)| !used.fit.directions.is_empty())
     {
         let (title, known) = (label_by(settings, &keys), shown.len());
         if known == MOST_BASES || place_of(&mut shown, title.clone()) < known {

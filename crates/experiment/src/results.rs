@@ -7,7 +7,6 @@ use std::path::Path;
 use pipeline::Settings;
 use serde::{Deserialize, Serialize};
 
-use crate::error::read_limited;
 use crate::{Error, Study, limits};
 
 /// Everything that one command found.
@@ -229,7 +228,7 @@ impl Results {
             path: path.into(),
             problem,
         };
-        let bytes = read_limited(path, limits::RESULTS_BYTES)?;
+        let bytes = facedata::read_file(path, limits::RESULTS_BYTES)?;
         let text = encoding_rs::UTF_8.decode(&bytes).0;
         let Version { format } =
             serde_json::from_str(&text).map_err(|error| fail(error.to_string()))?;

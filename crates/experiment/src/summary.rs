@@ -6,6 +6,7 @@ use eval::{Accuracy, Difference, Interval, Jackknife};
 use facedata::Kind;
 use pipeline::{Method, Recipe, SETTINGS, Settings};
 
+use crate::grid::TUNED;
 use crate::{Cell, Curve, Run, SampleSummary};
 
 /// The level below which a corrected p-value is significant.
@@ -53,12 +54,12 @@ pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
         let value = settings.get(*key)?;
         match *key {
             "method" | "recipe" => None,
-            "face" | "metric" | "ica" | "kernel" if value != "tuned" => Some(value.clone()),
+            "face" | "metric" | "ica" | "kernel" if value != TUNED => Some(value.clone()),
             "drop" | "shrinkage" | "weight" | "cost" if value != "0" || *key == "weight" => {
                 Some(format!("{key}={value}"))
             }
             _ if plain.get(*key) == Some(value) => None,
-            "light" | "features" | "size" | "classifier" if value != "tuned" => Some(value.clone()),
+            "light" | "features" | "size" | "classifier" if value != TUNED => Some(value.clone()),
             _ => Some(format!("{key}={value}")),
         }
     };
@@ -299,4 +300,13 @@ pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
             list.push(item);
             list.len() - 1
         })
+}
+
+/// The `items` without repeats, in order of first appearance.
+pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let mut list = Vec::new();
+    for item in items {
+        place_of(&mut list, item);
+    }
+    list
 }

@@ -29,7 +29,7 @@ const UNSUPPORTED_EXTENSIONS: [&str; 9] = [
 ];
 
 /// A file's bytes, unless there are more than `limit`.
-pub(crate) fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
+pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     let file = File::open(path).map_err(Error::io(path))?;
     let length = file.metadata().map_err(Error::io(path))?.len();
     let mut bytes = Vec::with_capacity(if length <= limit {

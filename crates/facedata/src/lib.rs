@@ -27,7 +27,7 @@ mod synthetic;
 pub use copies::{Outline, Signature, originals};
 pub use databases::Database;
 pub use dataset::{Dataset, Kind, Landmarks, Sample};
-pub use decode::without_image_extension;
+pub use decode::{read_file, without_image_extension};
 pub use error::{Error, some_of};
 pub use folder::{OUTPUT_MARKER, images_at};
 pub use image;

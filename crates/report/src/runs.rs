@@ -267,8 +267,19 @@ fn tuned(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
     sheet.noted("Each split chose by five-fold cross-validation on its own training images. A tie goes to the first value.")
 }
 
-/// Two recipes, the better first, with their comparison and its corrected p-value.
-type Pair<'a> = (&'a Pooled<'a>, &'a Pooled<'a>, Comparison, f64);
+/// Two recipes that are compared.
+struct Pair<'a> {
+    better: &'a Pooled<'a>,
+    worse: &'a Pooled<'a>,
+    comparison: Comparison,
+    corrected_p: f64,
+}
+
+impl Pair<'_> {
+    fn is_significant(&self) -> bool {
+        self.corrected_p < LEVEL
+    }
+}
 
 /// Every pair of a few recipes; of many, the best against each other one and each face against the
 /// full face. The best was picked by these very results, so all possible pairs count in the correction.
@@ -301,7 +312,12 @@ fn pairs<'a>(recipes: &'a [Pooled<'a>], probe_sets: usize) -> Vec<Pair<'a>> {
         .into_iter()
         .zip(compared)
         .zip(p_values)
-        .map(|(((a, b), comparison), p)| (a, b, comparison, p))
+        .map(|(((better, worse), comparison), corrected_p)| Pair {
+            better,
+            worse,
+            comparison,
+            corrected_p,
+        })
         .collect()
 }
 
@@ -319,11 +335,12 @@ fn comparisons(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
     ];
     let mut sheet = Sheet::new(format!("Paired tests: {}", run.place()), header);
     for (name, recipes) in sets {
-        for (first, second, comparison, p) in pairs(recipes, sets.len()) {
+        for pair in pairs(recipes, sets.len()) {
+            let comparison = pair.comparison;
             sheet.push([
                 if sets.len() > 1 { name } else { "" }.into(),
-                first.label.clone(),
-                second.label.clone(),
+                pair.better.label.clone(),
+                pair.worse.label.clone(),
                 points(comparison.gain),
                 span(
                     comparison.by_person.map(|difference| difference.interval),
@@ -334,8 +351,8 @@ fn comparisons(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
                     .by_person
                     .map(|difference| p_value(difference.p))
                     .unwrap_or_default(),
-                p_value(p),
-                if p < LEVEL { "yes" } else { "no" }.into(),
+                p_value(pair.corrected_p),
+                if pair.is_significant() { "yes" } else { "no" }.into(),
             ]);
         }
     }
@@ -366,7 +383,7 @@ pub(super) fn findings(run: &Run, sets: &[ProbeSetResults<'_>]) -> Vec<String> {
         }
         let beaten = pairs(recipes, sets.len())
             .iter()
-            .filter(|pair| pair.0.recipe == top.recipe && pair.3 < LEVEL)
+            .filter(|pair| pair.better.recipe == top.recipe && pair.is_significant())
             .count();
         Some(format!(
             "On {place}, {} has the highest rank-1 rate, {rate}. It is significantly ahead of {beaten} of the {} other recipes.",

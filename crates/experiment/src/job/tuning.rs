@@ -6,7 +6,7 @@ use pipeline::Recipe;
 use super::{Job, Prepared};
 use crate::grid::Choice;
 use crate::run::Request;
-use crate::summary::place_of;
+use crate::summary::distinct;
 use crate::{Error, Extras, Grid, Progress};
 
 const FOLDS: usize = 5;
@@ -29,54 +29,64 @@ pub fn choose_recipe(
     ))];
     job.check_footprint(&Extras::default())?;
     let all: Vec<usize> = (0..training.len()).collect();
-    let chosen = job.choose(&job.prepare(progress)?, &[&all], 0, progress)?;
-    Ok((job.recipes[chosen[0][0]], job.notes))
+    let selections = job.choose(&job.prepare(progress)?, &[&all], 0, progress)?;
+    let only_choice = selections[0].recipes[0];
+    Ok((job.recipes[only_choice], job.notes))
+}
+
+/// What one training set chose.
+pub(super) struct Selection {
+    /// For each of the job's choices, the place of its best candidate among the job's recipes.
+    pub recipes: Vec<usize>,
 }
 
 impl Job {
-    /// For each training set and each choice, the place in `self.recipes` of the candidate to use.
+    /// A selection for each of the `trainings`.
     pub(super) fn choose(
         &self,
         prepared: &Prepared,
         trainings: &[&[usize]],
         seed: u64,
         progress: &dyn Progress,
-    ) -> Result<Vec<Vec<usize>>, Error> {
+    ) -> Result<Vec<Selection>, Error> {
         // A recipe with nothing to choose is not fitted on the folds, which may be too small for it.
-        let mut rivals = Vec::new();
-        for choice in self
+        let tuned = self
             .choices
             .iter()
-            .filter(|choice| choice.candidates.len() > 1)
-        {
-            choice
-                .candidates
-                .iter()
-                .for_each(|&recipe| _ = place_of(&mut rivals, recipe));
-        }
-        let mut chosen = Vec::new();
+            .filter(|choice| choice.candidates.len() > 1);
+        let rivals = distinct(tuned.flat_map(|choice| &choice.candidates).copied());
+        let mut selections = Vec::new();
         for training in trainings {
-            let correct = self.cross_validate(&rivals, prepared, training, seed, progress);
-            let correct = correct.map_err(|error| {
-                error.during("while tuning on four fifths of the training images".into())
-            })?;
-            let merit = |recipe: &&Recipe| {
-                rivals
-                    .iter()
-                    .position(|rival| rival == *recipe)
-                    .map(|at| correct[at])
-            };
-            let place = |choice: &Choice| {
-                // The last of equals is the greatest, so a tie goes to the first candidate.
-                let best = choice.candidates.iter().rev().max_by_key(merit);
-                self.recipes
-                    .iter()
-                    .position(|recipe| Some(recipe) == best)
-                    .unwrap_or(0)
-            };
-            chosen.push(self.choices.iter().map(place).collect());
+            let correct = self
+                .cross_validate(&rivals, prepared, training, seed, progress)
+                .map_err(|error| {
+                    error.during("while tuning on four fifths of the training images".into())
+                })?;
+            let recipes = self
+                .choices
+                .iter()
+                .map(|choice| self.best_candidate(choice, &rivals, &correct));
+            selections.push(Selection {
+                recipes: recipes.collect(),
+            });
         }
-        Ok(chosen)
+        Ok(selections)
+    }
+
+    /// Its place among the job's recipes, where each of the `rivals` got so many answers `correct`.
+    fn best_candidate(&self, choice: &Choice, rivals: &[Recipe], correct: &[usize]) -> usize {
+        let merit = |recipe: &&Recipe| {
+            rivals
+                .iter()
+                .position(|rival| rival == *recipe)
+                .map(|place| correct[place])
+        };
+        // The last of equals is the greatest, so a tie goes to the first candidate.
+        let best = choice.candidates.iter().rev().max_by_key(merit);
+        self.recipes
+            .iter()
+            .position(|recipe| Some(recipe) == best)
+            .unwrap_or(0)
     }
 
     /// The right answers of each of `recipes` over the folds of `training`.
@@ -118,15 +128,14 @@ fn folds(
     originals: &[u64],
     seed: u64,
 ) -> Result<Vec<Split>, Error> {
-    let (inner, originals) = (
-        dataset.subset(training),
-        training.iter().map(|&at| originals[at]).collect::<Vec<_>>(),
-    );
-    if inner
-        .by_person()
-        .iter()
-        .all(|own| own.iter().all(|&at| originals[at] == originals[own[0]]))
-    {
+    let inner = dataset.subset(training);
+    let originals: Vec<u64> = training.iter().map(|&sample| originals[sample]).collect();
+    let is_one_picture = |samples: &Vec<usize>| {
+        samples
+            .iter()
+            .all(|&sample| originals[sample] == originals[samples[0]])
+    };
+    if inner.by_person().iter().all(is_one_picture) {
         return Ok(Vec::new());
     }
     let mut folds = Design {

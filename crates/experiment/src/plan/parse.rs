@@ -8,7 +8,6 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::{Block, Plan, Source};
-use crate::error::read_limited;
 use crate::{Error, Grid, limits};
 
 const DATA_KEYS: [&str; 19] = [
@@ -38,7 +37,7 @@ impl Plan {
     pub fn open(path: &Path) -> Result<Self, Error> {
         Self::parse(
             &encoding_rs::UTF_8
-                .decode(&read_limited(path, limits::PLAN_BYTES)?)
+                .decode(&facedata::read_file(path, limits::PLAN_BYTES)?)
                 .0,
             path,
         )

@@ -5,76 +5,102 @@ use facedata::Split;
 use pipeline::{Recipe, Settings};
 
 use super::{Fit, Impostors, Outcome, exports};
-use crate::summary::place_of;
+use crate::grid::TUNED;
+use crate::summary::distinct;
 use crate::{Answers, Cell, Curve, Run};
 
-/// A split, with the candidate that it used for each of the run's recipes and what that gave.
-pub(crate) type Fold<'a> = (&'a Split, Vec<(&'a Recipe, &'a Fit)>);
+/// The candidate that a split used for one of a run's recipes, and what that gave.
+pub(crate) struct Used<'a> {
+    pub recipe: &'a Recipe,
+    pub fit: &'a Fit,
+}
 
-pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool) {
-    let mut names = Vec::new();
-    folds
-        .iter()
-        .flat_map(|fold| &fold.0.probes)
-        .for_each(|set| _ = place_of(&mut names, &set.name));
-    for (name, recipe) in names
-        .into_iter()
-        .flat_map(|name| (0..folds[0].1.len()).map(move |recipe| (name, recipe)))
-    {
-        let fits = || folds.iter().map(|fold| fold.1[recipe].1);
-        let outcomes = folds.iter().zip(fits()).filter_map(|((split, _), fit)| {
-            Some(&fit.outcomes[split.probes.iter().position(|set| set.name == *name)?])
-        });
-        let outcomes: Vec<&Outcome> = outcomes.collect();
-        let joined = |list: fn(&Answers) -> &Vec<u32>| {
-            outcomes
-                .iter()
-                .flat_map(|outcome| list(&outcome.answers))
-                .copied()
-                .collect()
-        };
-        let has_curves = outcomes.iter().all(|outcome| outcome.has_curves);
-        let cell = Cell {
-            recipe,
-            repeat: folds[0].0.repeat,
-            probe_set: name.clone(),
-            chosen: chosen(
-                &run.recipes[recipe],
-                folds.iter().map(|fold| fold.1[recipe].0),
-            ),
-            values: folds[0].1[recipe].1.values,
-            dims: fits().filter_map(|fit| fit.dims).min(),
-            energy: fits().filter_map(|fit| fit.energy).reduce(f64::min),
-            converged: fits().filter_map(|fit| fit.converged).min(),
-            answers: Answers {
-                probes: joined(|answers| &answers.probes),
-                nearest: joined(|answers| &answers.nearest),
-                rank_by_image: joined(|answers| &answers.rank_by_image),
-                rank_by_person: joined(|answers| &answers.rank_by_person),
-            },
-            verification: has_curves.then(|| verification(run, &outcomes)).flatten(),
-            open_set: has_curves.then(|| open_set(&outcomes)).flatten(),
-        };
-        if export_scores {
-            exports::add_scores(run, &cell, &outcomes);
-        }
-        run.cells.push(cell);
+/// One split of a repeat.
+pub(crate) struct Fold<'a> {
+    pub split: &'a Split,
+    /// One for each of the run's recipes.
+    pub used: Vec<Used<'a>>,
+}
+
+impl Fold<'_> {
+    /// Nothing if this fold has no probe of that set.
+    fn outcome(&self, recipe: usize, probe_set: &str) -> Option<&Outcome> {
+        let place = self
+            .split
+            .probes
+            .iter()
+            .position(|set| set.name == probe_set)?;
+        Some(&self.used[recipe].fit.outcomes[place])
     }
 }
 
-fn chosen<'a>(settings: &Settings, used: impl Iterator<Item = &'a Recipe> + Clone) -> Settings {
-    let values = |key: &String| {
-        let mut distinct = Vec::new();
-        used.clone()
-            .filter_map(|recipe| recipe.settings().remove(key))
-            .for_each(|value| _ = place_of(&mut distinct, value));
-        (key.clone(), distinct.join("|"))
-    };
-    settings
+/// Adds a cell for each probe set and each recipe.
+pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool) {
+    let probe_sets = folds.iter().flat_map(|fold| &fold.split.probes);
+    for probe_set in distinct(probe_sets.map(|set| set.name.as_str())) {
+        for recipe in 0..run.recipes.len() {
+            let outcomes: Vec<&Outcome> = folds
+                .iter()
+                .filter_map(|fold| fold.outcome(recipe, probe_set))
+                .collect();
+            let cell = pooled_cell(run, folds, recipe, probe_set, &outcomes);
+            if export_scores {
+                exports::add_scores(run, &cell, &outcomes);
+            }
+            run.cells.push(cell);
+        }
+    }
+}
+
+fn pooled_cell(
+    run: &Run,
+    folds: &[Fold<'_>],
+    recipe: usize,
+    probe_set: &str,
+    outcomes: &[&Outcome],
+) -> Cell {
+    let fits: Vec<&Fit> = folds.iter().map(|fold| fold.used[recipe].fit).collect();
+    let candidates: Vec<Settings> = folds
         .iter()
-        .filter(|(_, value)| *value == "tuned")
-        .map(|(key, _)| values(key))
-        .collect()
+        .map(|fold| fold.used[recipe].recipe.settings())
+        .collect();
+    let has_curves = outcomes.iter().all(|outcome| outcome.has_curves);
+    Cell {
+        recipe,
+        repeat: folds[0].split.repeat,
+        probe_set: probe_set.into(),
+        chosen: chosen(&run.recipes[recipe], &candidates),
+        values: fits[0].values,
+        dims: fits.iter().filter_map(|fit| fit.dims).min(),
+        energy: fits.iter().filter_map(|fit| fit.energy).reduce(f64::min),
+        converged: fits.iter().filter_map(|fit| fit.converged).min(),
+        answers: joined_answers(outcomes),
+        verification: has_curves.then(|| verification(run, outcomes)).flatten(),
+        open_set: has_curves.then(|| open_set(outcomes)).flatten(),
+    }
+}
+
+fn joined_answers(outcomes: &[&Outcome]) -> Answers {
+    let mut joined = Answers::default();
+    for Outcome { answers, .. } in outcomes {
+        joined.probes.extend(&answers.probes);
+        joined.nearest.extend(&answers.nearest);
+        joined.rank_by_image.extend(&answers.rank_by_image);
+        joined.rank_by_person.extend(&answers.rank_by_person);
+    }
+    joined
+}
+
+/// For each tuned setting, the values that the folds' `candidates` have.
+fn chosen(settings: &Settings, candidates: &[Settings]) -> Settings {
+    let mut chosen = Settings::new();
+    for (key, _) in settings.iter().filter(|(_, value)| *value == TUNED) {
+        let values = candidates
+            .iter()
+            .filter_map(|candidate| candidate.get(key).cloned());
+        chosen.insert(key.clone(), distinct(values).join("|"));
+    }
+    chosen
 }
 
 fn verification(run: &Run, outcomes: &[&Outcome]) -> Option<Curve> {
@@ -98,18 +124,20 @@ fn verification(run: &Run, outcomes: &[&Outcome]) -> Option<Curve> {
     curve(distances(true), distances(false))
 }
 
+/// A known probe that gets the wrong name is never rightly accepted, so its distance is infinite.
 fn open_set(outcomes: &[&Outcome]) -> Option<Curve> {
-    let probes = outcomes
-        .iter()
-        .flat_map(|outcome| outcome.answers.rank_by_person.iter().zip(&outcome.nearest));
-    let known = probes
-        .clone()
-        .filter(|probe| *probe.0 > 0)
-        .map(|(&rank, &distance)| if rank == 1 { distance } else { f32::INFINITY });
-    curve(
-        known,
-        probes.filter(|probe| *probe.0 == 0).map(|probe| *probe.1),
-    )
+    let mut known = Vec::new();
+    let mut strangers = Vec::new();
+    for outcome in outcomes {
+        for (&rank, &distance) in outcome.answers.rank_by_person.iter().zip(&outcome.nearest) {
+            match rank {
+                0 => strangers.push(distance),
+                1 => known.push(distance),
+                _ => known.push(f32::INFINITY),
+            }
+        }
+    }
+    curve(known.into_iter(), strangers.into_iter())
 }
 
 fn curve(

@@ -1,10 +1,10 @@
 //! Scores and features in other tools' formats.
 
 use npyz::WriterBuilder;
-use pipeline::Recipe;
 use pipeline::stages::Codes;
 
-use super::{Fit, Outcome};
+use super::Outcome;
+use super::cells::Used;
 use crate::summary::label;
 use crate::text::for_file_name;
 use crate::{Cell, Error, Run, Sheet};
@@ -52,11 +52,11 @@ pub(super) fn add_scores(run: &mut Run, cell: &Cell, outcomes: &[&Outcome]) {
 }
 
 /// A matrix for each recipe whose codes were kept, and beside it the image and person of each row.
-pub(crate) fn add_features(run: &mut Run, fits: &[(&Recipe, &Fit)]) -> Result<(), Error> {
-    for (recipe, (samples, codes)) in fits
+pub(crate) fn add_features(run: &mut Run, used: &[Used<'_>]) -> Result<(), Error> {
+    for (recipe, (samples, codes)) in used
         .iter()
         .enumerate()
-        .filter_map(|(at, fit)| Some((at, fit.1.codes.as_ref()?)))
+        .filter_map(|(recipe, used)| Some((recipe, used.fit.codes.as_ref()?)))
     {
         let mut labels = Sheet::new("", ["image", "subject"]);
         for sample in samples.iter().map(|&at| &run.data.samples[at]) {
