@@ -258,6 +258,10 @@ fn twenty_enrolments_at_once_lose_nobody() {
 fn a_model_is_private_and_survives_a_kill_at_any_point() {
     use std::os::unix::fs::PermissionsExt;
     let scratch = with_model();
+    let mode = || {
+        let metadata = scratch.path("model").metadata().unwrap();
+        metadata.permissions().mode() & 0o777
+    };
     let before = scratch.bytes("model");
     for blocks in (0..before.len() / 1024).step_by(97) {
         for trap in ["", "trap '' XFSZ;"] {
@@ -282,30 +286,12 @@ fn a_model_is_private_and_survives_a_kill_at_any_point() {
     scratch
         .shell("umask 0; ln -s model link; halfface enroll link --subject last new/0.png")
         .ok();
-    assert_eq!(
-        scratch
-            .path("model")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o600
-    );
+    assert_eq!(mode(), 0o600);
     assert!(scratch.path("link").is_symlink() && !scratch.path(".model.draft").exists());
     scratch
         .shell("chmod 640 model; halfface remove model --subject last")
         .ok();
-    assert_eq!(
-        scratch
-            .path("model")
-            .metadata()
-            .unwrap()
-            .permissions()
-            .mode()
-            & 0o777,
-        0o640
-    );
+    assert_eq!(mode(), 0o640);
 }
 
 /// The fixtures were written by the first release and are never made again.

@@ -1,6 +1,7 @@
 #![doc = include_str!("../README.md")]
 
 mod best;
+mod classes;
 mod error;
 mod gallery;
 #[cfg(feature = "linfa")]

@@ -1,5 +1,6 @@
 //! The nearest-neighbour classifier.
 
+use crate::classes::Classes;
 use crate::{Error, Gallery, Metric, Rows};
 
 /// The parameters of the classifier that gives a probe the label of its nearest training sample.
@@ -60,10 +61,7 @@ impl NearestNeighbourModel {
 
     /// The distinct labels, in ascending order.
     pub fn classes(&self) -> Vec<usize> {
-        let mut classes = self.labels.clone();
-        classes.sort_unstable();
-        classes.dedup();
-        classes
+        Classes::of(&self.labels).labels
     }
 
     /// The label of each probe's nearest training sample, or of the first of those tied.
@@ -84,15 +82,10 @@ impl NearestNeighbourModel {
 
     /// For each probe, its least distance to each of the [`Self::classes`].
     pub fn scores(&self, probes: &dyn Rows) -> Result<Vec<Vec<f32>>, Error> {
-        let classes = self.classes();
-        let columns: Vec<usize> = self
-            .labels
-            .iter()
-            .map(|label| classes.partition_point(|other| other < label))
-            .collect();
+        let classes = Classes::of(&self.labels);
         self.map_distances(probes, |distances| {
-            let mut least = vec![f32::INFINITY; classes.len()];
-            for (&column, &distance) in columns.iter().zip(distances) {
+            let mut least = vec![f32::INFINITY; classes.labels.len()];
+            for (&column, &distance) in classes.of_sample.iter().zip(distances) {
                 least[column] = least[column].min(distance);
             }
             least

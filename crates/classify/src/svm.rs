@@ -12,6 +12,7 @@ use rayon::prelude::*;
 
 use self::gram::Gram;
 use self::pair::Pair;
+use crate::classes::Classes;
 use crate::{Error, Rows};
 
 /// A pair is weighted by [`Svm::balance`] if one class is more than this many times the other.
@@ -183,7 +184,10 @@ impl Svm {
                 return Err(Error::Parameter { name, value });
             }
         }
-        let (labels, classes) = number_classes(labels)?;
+        let Classes {
+            labels,
+            of_sample: classes,
+        } = checked_classes(labels)?;
         let gram = Gram::of(products);
         let similarities = self.kernel.matrix(&gram)?;
 
@@ -242,21 +246,13 @@ impl Svm {
     }
 }
 
-/// The distinct labels in ascending order, and each sample's place among them.
-fn number_classes(labels: &[usize]) -> Result<(Vec<usize>, Vec<usize>), Error> {
-    let mut distinct = labels.to_vec();
-    distinct.sort_unstable();
-    distinct.dedup();
-    if !(2..=Svm::MAX_CLASSES).contains(&distinct.len()) {
-        return Err(Error::Classes {
-            found: distinct.len(),
-        });
+/// The classes of `labels`, unless they are too few or too many for an SVM.
+fn checked_classes(labels: &[usize]) -> Result<Classes, Error> {
+    let classes = Classes::of(labels);
+    match classes.labels.len() {
+        2..=Svm::MAX_CLASSES => Ok(classes),
+        found => Err(Error::Classes { found }),
     }
-    let classes = labels
-        .iter()
-        .map(|label| distinct.partition_point(|other| other < label))
-        .collect();
-    Ok((distinct, classes))
 }
 
 impl GramSvm {
@@ -269,7 +265,10 @@ impl GramSvm {
         labels: &[usize],
     ) -> Result<Self, Error> {
         Error::check_shape("the number of labels", samples.count(), labels.len())?;
-        let (labels, classes) = number_classes(labels)?;
+        let Classes {
+            labels,
+            of_sample: classes,
+        } = checked_classes(labels)?;
         let squares = row_moments(samples).iter().map(|row| row[1]).collect();
         let svm = Self {
             kernel,

@@ -1,6 +1,7 @@
 //! A trained recogniser: a recipe, what it learnt, and a gallery.
 
 mod advice;
+mod arithmetic;
 mod calibration;
 mod caution;
 mod conditions;
@@ -209,15 +210,4 @@ impl Model {
             Ok(())
         }
     }
-}
-
-/// The value that this share of `values` lie below, or nothing if there are none.
-fn quantile(values: impl IntoIterator<Item = f32>, share: f32) -> Option<f32> {
-    let mut values: Vec<f32> = values.into_iter().collect();
-    let rank = ((share * values.len() as f32) as usize).min(values.len().checked_sub(1)?);
-    Some(*values.select_nth_unstable_by(rank, f32::total_cmp).1)
-}
-
-fn median(values: impl IntoIterator<Item = f32>) -> Option<f32> {
-    quantile(values, 0.5)
 }

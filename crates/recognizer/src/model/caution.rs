@@ -12,9 +12,10 @@ use classify::Gallery;
 use facedata::Picture;
 use serde::{Deserialize, Serialize};
 
+use super::Model;
+use super::arithmetic::{dot, length, median, quantile, squared_distance};
 use super::calibration::Calibration;
 use super::impostors::{Identity, Survey, visits};
-use super::{Model, median, quantile};
 use crate::{Error, Method, Metric};
 use pipeline::stages::Codes;
 
@@ -32,14 +33,6 @@ const LEAST_SHARE: f32 = 0.02;
 pub(super) const UNMEASURED_LENGTH: f32 = 0.75;
 /// The most distances between templates that a change of the gallery computes.
 const MOST_DISTANCES: usize = 50_000_000;
-
-pub(super) fn squared_distance(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum()
-}
-
-fn length(code: &[f32]) -> f32 {
-    code.iter().map(|value| value * value).sum::<f32>().sqrt()
-}
 
 /// Where codes lie, and how far from there as a rule.
 pub(super) struct Spread {
@@ -128,8 +121,7 @@ impl Model {
     pub(super) fn nearness(&self, code: &[f32], crowds: &[Crowd]) -> f32 {
         let to_crowd = |Crowd { centre, radius }: &Crowd| match self.recipe.metric {
             Metric::Cos => {
-                let product: f32 = code.iter().zip(centre).map(|(a, b)| a * b).sum();
-                1.0 - product
+                1.0 - dot(code, centre)
                     / (length(code) * length(centre).hypot(*radius)).max(f32::MIN_POSITIVE)
             }
             _ => squared_distance(code, centre).sqrt().hypot(*radius),

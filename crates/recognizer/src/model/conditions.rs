@@ -10,6 +10,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
+use super::arithmetic::squared_distance;
 use crate::{Center, Error, Features, Light, Preparation};
 use pipeline::stages::{Source, Table};
 
@@ -195,7 +196,7 @@ impl Condition {
         }
         let squares = samples
             .iter()
-            .map(|sample| super::caution::squared_distance(sample, &average));
+            .map(|sample| squared_distance(sample, &average));
         Self {
             spread: (squares.sum::<f32>() / samples.len() as f32).sqrt(),
             average,

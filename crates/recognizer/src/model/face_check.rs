@@ -10,7 +10,7 @@
 use facedata::{Kind, Picture};
 use prepare::Gabor;
 
-use super::{median, quantile};
+use super::arithmetic::{dot, length, median, quantile};
 use crate::{Face, Preparation, Recipe};
 
 /// An image passes with this share of the median training image's correlation.
@@ -86,19 +86,14 @@ impl FaceCheck {
     }
 
     fn is_enough(&self, correlation: f32, layout: &[f32]) -> bool {
-        let variety = dot(layout, layout).sqrt();
+        let variety = length(layout);
         correlation >= self.bar || (correlation >= self.loose_bar && variety >= LEAST_VARIETY)
     }
 }
 
 /// Next to nothing if either is too short to have a direction.
 fn cosine(a: &[f32], b: &[f32]) -> f32 {
-    let length = |values| dot(values, values).sqrt().max(1e-3);
-    dot(a, b) / (length(a) * length(b))
-}
-
-fn dot(a: &[f32], b: &[f32]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| a * b).sum()
+    dot(a, b) / (length(a).max(1e-3) * length(b).max(1e-3))
 }
 
 /// What the face check compares, from an image's features under [`FaceCheck::preparation`]. Its length is

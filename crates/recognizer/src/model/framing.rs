@@ -3,7 +3,7 @@
 use facedata::Picture;
 use serde::{Deserialize, Serialize};
 
-use super::quantile;
+use super::arithmetic::quantile;
 use pipeline::stages::{cropped, resized};
 
 /// Proportions this near to the training images' are left alone.

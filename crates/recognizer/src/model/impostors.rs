@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use classify::Gallery;
 
+use super::arithmetic::{median, quantile};
 use super::curve::Curve;
-use super::{median, quantile};
 use crate::Error;
 use pipeline::stages::Codes;
 

@@ -4,13 +4,14 @@ use facedata::{Dataset, Kind, Name, Picture, Signature};
 use rayon::prelude::*;
 
 use super::advice::UNLIKE_RATE;
+use super::arithmetic::median;
 use super::calibration::{self, Calibration, Trials};
 use super::caution::{UNMEASURED_LENGTH, Usual};
 use super::face_check::{FaceCheck, layout};
 use super::framing::Proportions;
 use super::impostors::Survey;
 use super::roster::{Roster, Template, with_mirrors};
-use super::{Advice, Model, Rates, Sample, conditions, median};
+use super::{Advice, Model, Rates, Sample, conditions};
 use crate::{Error, Method, Preparation, Progress, Quiet, Recipe};
 use pipeline::stages::{Codes, Encoder, Footprint, Gram, Table, Training, Workload};
 

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use facedata::Name;
 
 use super::advice::UNLIKE_RATE;
-use super::caution::squared_distance;
+use super::arithmetic::squared_distance;
 use super::impostors::{Identity, visits};
 use super::roster::{Roster, Template};
 use super::{Advice, Model, Probe, Sample};
