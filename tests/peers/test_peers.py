@@ -96,9 +96,12 @@ def test_reported_intervals_and_tests_are_scipys():
     for row, own, rates in zip(table("out/tables/recognition-rates.csv"), correct, left_out, strict=True):
         wilson = stats.binomtest(int(own.sum()), own.size).proportion_ci(method="wilson")
         assert row["Wilson 95%"] == f"{100 * wilson.low:.1f} to {100 * wilson.high:.1f}"
-        # With 40 people, the interval is near the plain jackknife's.
-        people = 100 * (own.mean() + np.sqrt(39 * rates.var()) * np.array(student.interval(0.95)))
-        assert [float(end) for end in row["people 95%"].split(" to ")] == pytest.approx(people, abs=1.5)
+        # The ends solve (p - rate)² = t² p (1 - p) / n, for the n that docs/experiments.md defines.
+        rate, imagined = own.mean(), (0.5 - own.mean()) / 41
+        independent = min((rate + imagined) * (1 - rate - imagined) / (39 * rates.var() + imagined**2), own.size)
+        reach = student.ppf(0.975) ** 2 / independent
+        ends = sorted(np.roots([1 + reach, -2 * rate - reach, rate**2]))
+        assert row["people 95%"] == " to ".join(f"{100 * end:.1f}" for end in ends)
     (row,) = table("out/tables/paired-tests.csv")
     gain, error = correct[1].mean() - correct[0].mean(), np.sqrt(39 * (left_out[1] - left_out[0]).var())
     mcnemar = stats.binomtest(int((correct[0] & ~correct[1]).sum()), int((correct[0] != correct[1]).sum()))
