@@ -15,7 +15,7 @@ pub enum Error {
         expected: usize,
         found: usize,
     },
-    #[error("an SVM needs 2 to {most} classes, but there are {found}; nearest neighbour has no such limit", most = crate::Svm::MAX_CLASSES)]
+    #[error("an SVM needs 2 to {most} classes, but there are {found}; nearest neighbour has no such limit", most = MAX_CLASSES)]
     Classes { found: usize },
     #[error("the training samples do not vary, so nothing separates them")]
     NoVariance,
@@ -44,3 +44,6 @@ impl Error {
         }
     }
 }
+
+/// The most classes of an SVM, whose pairs grow with their square.
+pub(crate) const MAX_CLASSES: usize = 2000;

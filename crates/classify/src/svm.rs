@@ -143,7 +143,7 @@ pub struct SvmClassifier {
 
 impl Svm {
     /// The number of pairs grows with the square of this.
-    pub const MAX_CLASSES: usize = 2000;
+    pub const MAX_CLASSES: usize = crate::error::MAX_CLASSES;
 
     /// An SVM with C = 1 that balances unequal classes.
     pub fn new(kernel: Kernel) -> Self {

@@ -7,12 +7,11 @@ mod yale;
 mod yaleb;
 
 use std::collections::HashSet;
-use std::path::Path;
 
-use crate::dataset::natural_order;
 use crate::folder::{self, Entry, Listing};
-use crate::open::Part;
-use crate::{Dataset, Error, Options, Sample};
+use crate::order::natural_order;
+
+use crate::{Dataset, Error, Sample};
 
 /// A known face database.
 #[derive(
@@ -35,19 +34,6 @@ pub enum Database {
 }
 
 impl Database {
-    /// Reads a whole copy. A partial copy of an open database is an error.
-    pub fn open(self, folder: &Path, options: &Options) -> Result<Dataset, Error> {
-        let listing = Listing::of(folder)?;
-        let dataset = self.read(&listing)?;
-        match self.shortfall(&dataset) {
-            Some(problem) => Err(Error::content(
-                folder,
-                format!("{problem}; complete the copy, or remove it and fetch it again"),
-            )),
-            None => options.complete(Part::of_images(dataset, Some(&listing))),
-        }
-    }
-
     /// How to get the database.
     pub fn how_to_get(self) -> String {
         let licensor = match self {
@@ -107,7 +93,7 @@ impl Database {
         Ok(dataset)
     }
 
-    fn read(self, listing: &Listing) -> Result<Dataset, Error> {
+    pub(crate) fn read(self, listing: &Listing) -> Result<Dataset, Error> {
         let mut dataset = match self {
             Self::Yale => yale::read(listing),
             Self::Orl => folder::read(listing, "orl")?,
@@ -131,7 +117,7 @@ impl Database {
         Ok(dataset)
     }
 
-    fn shortfall(self, dataset: &Dataset) -> Option<String> {
+    pub(crate) fn shortfall(self, dataset: &Dataset) -> Option<String> {
         let (people, images, each) = match self {
             Self::Yale => (15, 165, 11),
             Self::Orl => (40, 400, 10),

@@ -7,7 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::some_of;
-use crate::{Error, Name, Picture, Protocol, RangeFormat, Role, Synthetic};
+use crate::order::natural_order;
+use crate::{Error, Landmarks, LookAlikes, Name, Picture, Protocol, RangeFormat, Role, Synthetic};
 
 /// What a data set's values are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -41,15 +42,6 @@ impl Kind {
             _ => Picture::open(path),
         }
     }
-}
-
-/// Points on a face as `[x, y]`, with (0, 0) the centre of the top left pixel.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Landmarks {
-    /// The two eyes, in either order.
-    pub eyes: Option<[[f32; 2]; 2]>,
-    /// The tip of the nose.
-    pub nose: Option<[f32; 2]>,
 }
 
 #[derive(Clone, Debug)]
@@ -133,7 +125,7 @@ pub struct Dataset {
     /// The least and the greatest value, if the samples are a matrix's images. Those may have any
     /// scale, while files give grey levels from 0 to 255.
     pub(crate) matrix_extremes: Option<(f32, f32)>,
-    people: Vec<Name>,
+    pub(crate) people: Vec<Name>,
 }
 
 impl Dataset {
@@ -211,12 +203,12 @@ impl Dataset {
             }
         }
         let dataset = Self::new(name, named);
-        let mut seen = HashMap::new();
+        let mut seen = LookAlikes::default();
         for person in &dataset.people {
-            if let Some(other) = seen.insert(person.look_alike_key(), person) {
+            if let Some(other) = seen.add(person) {
                 let problem = format!(
-                    "the people `{other}` and `{person}` differ only in letter case, leading zeros or a final dot; \
-                     spell them alike if they are one person, or rename one"
+                    "the people `{other}` and `{person}` differ only in {}; spell them alike if they are one person, or rename one",
+                    LookAlikes::DIFFERENCES
                 );
                 return Err(Error::content(path, problem));
             }
@@ -322,50 +314,6 @@ impl Dataset {
         }
     }
 
-    /// One data set in which all of these samples are the gallery, and all of `probes` are probes.
-    /// People are matched by name.
-    pub fn with_probes(self, probes: Self) -> Result<Self, Error> {
-        let place = PathBuf::from(&probes.name);
-        if std::mem::discriminant(&self.kind) != std::mem::discriminant(&probes.kind) {
-            return Err(Error::content(
-                &place,
-                "the probes are another kind of data than the gallery",
-            ));
-        }
-        let (gallery, probes) = crate::scale::on_one_scale(self, probes)?;
-        let mut named = Vec::new();
-        for (dataset, role) in [(&gallery, Role::Gallery), (&probes, Role::Probe(None))] {
-            named.extend(dataset.samples.iter().map(|sample| {
-                let (name, roles) = (format!("{role}/{}", sample.name), vec![role.clone()]);
-                (
-                    dataset.people[sample.person].clone(),
-                    Sample {
-                        name,
-                        roles,
-                        ..sample.clone()
-                    },
-                )
-            }));
-        }
-        let joined = Self::checked(&place, &gallery.name, named)?;
-        if joined.people.len() == gallery.people.len() + probes.people.len() {
-            let (theirs, ours) = (some_of(&probes.people), some_of(&gallery.people));
-            let problem = format!(
-                "none of its people ({theirs}) is in the gallery ({ours}); name them alike"
-            );
-            return Err(Error::content(&place, problem));
-        }
-        Ok(Self {
-            kind: gallery.kind,
-            synthetic: gallery.synthetic || probes.synthetic,
-            notes: [gallery.notes, probes.notes].concat(),
-            passed_over: [gallery.passed_over, probes.passed_over].concat(),
-            roles_name: "given",
-            matrix_extremes: gallery.matrix_extremes,
-            ..joined
-        })
-    }
-
     /// The notes, and one more on the files that were passed over.
     pub fn remarks(&self) -> Vec<String> {
         let passed = (!self.passed_over.is_empty()).then(|| {
@@ -376,27 +324,4 @@ impl Dataset {
         });
         self.notes.iter().cloned().chain(passed).collect()
     }
-}
-
-/// 1, 2, 10, with the plain order between names that are equal in that sense.
-pub(crate) fn natural_order(a: &str, b: &str) -> std::cmp::Ordering {
-    fn runs(text: &str) -> impl Iterator<Item = (usize, &[u8])> {
-        text.as_bytes()
-            .chunk_by(|a, b| a.is_ascii_digit() && b.is_ascii_digit())
-            .map(|run| {
-                let zeros = run[..run.len() - 1]
-                    .iter()
-                    .take_while(|&&byte| byte == b'0')
-                    .count();
-                // Numbers sort among other characters as the digit 0 does, and then by length.
-                match run[0].is_ascii_digit() {
-                    true => (
-                        usize::from(b'0') << 16 | (run.len() - zeros).min(0xffff),
-                        &run[zeros..],
-                    ),
-                    false => (usize::from(run[0].to_ascii_lowercase()) << 16, &run[..0]),
-                }
-            })
-    }
-    runs(a).cmp(runs(b)).then_with(|| a.cmp(b))
 }

@@ -245,3 +245,11 @@ fn ar_planes(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
         levels,
     })
 }
+
+pub(crate) fn first_bytes(path: &Path) -> Result<Vec<u8>, Error> {
+    let mut start = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(8).read_to_end(&mut start))
+        .map_err(Error::io(path))?;
+    Ok(start)
+}

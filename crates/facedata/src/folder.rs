@@ -6,11 +6,12 @@ use std::path::{Path, PathBuf};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
-use crate::dataset::{Source, natural_order};
+use crate::dataset::Source;
 use crate::decode::{has_unsupported_extension, starts_as_image, without_image_extension};
 use crate::error::some_of;
 use crate::name::{Spellings, tidy};
-use crate::{Dataset, Error, Landmarks, Name, Sample, landmarks, limits};
+use crate::order::natural_order;
+use crate::{Dataset, Error, Landmarks, Name, Sample, eye_files, limits};
 
 /// A sub-folder with a file of this name holds halfface's output, and is never read as data.
 pub const OUTPUT_MARKER: &str = ".halfface-output";
@@ -214,7 +215,7 @@ pub fn images_at(
     };
     let mut dataset = Dataset::new("", files.iter().map(sample).collect());
     eyes.into_iter()
-        .try_for_each(|eyes| landmarks::apply_eye_file(&mut dataset, eyes))?;
+        .try_for_each(|eyes| eye_files::apply_eye_file(&mut dataset, eyes))?;
     Ok(files
         .into_iter()
         .zip(dataset.samples.iter().map(|sample| sample.landmarks))

@@ -5,21 +5,11 @@ use std::path::{Path, PathBuf};
 
 use crate::dataset::Source;
 use crate::decode::without_image_extension;
-use crate::landmarks::Columns;
+use crate::eye_files::Columns;
+use crate::headers::{PATH, ROLE, SUBJECT};
 use crate::name::Spellings;
 use crate::sheet::{Row, Sheet};
 use crate::{Dataset, Error, Landmarks, Name, Role, Sample};
-
-pub(crate) const PATH: &[&str] = &["path", "filepath", "imagepath", "file", "filename", "image"];
-pub(crate) const SUBJECT: &[&str] = &[
-    "subject",
-    "subjectid",
-    "person",
-    "identity",
-    "label",
-    "class",
-];
-pub(crate) const ROLE: &[&str] = &["role"];
 
 pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
     let sheet = Sheet::open(path)?;

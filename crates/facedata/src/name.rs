@@ -70,15 +70,34 @@ impl Name {
             None
         }
     }
+}
 
-    /// What is left without letter case, a final dot and a number's leading zeros. Two names that share it may
-    /// be one person or two, so they must not meet in one data set or gallery.
-    pub fn look_alike_key(&self) -> String {
-        if is_digits(&self.0) {
-            self.0.trim_start_matches('0').into()
+/// Finds names that may be one person or two, and so must not meet in one data set or gallery.
+#[derive(Clone, Debug, Default)]
+pub struct LookAlikes(HashMap<String, Name>);
+
+impl LookAlikes {
+    /// All that two such names differ in.
+    pub const DIFFERENCES: &str = "letter case, leading zeros or a final dot";
+
+    /// Takes note of `name`, and gives an earlier name that looks like it.
+    pub fn add(&mut self, name: &Name) -> Option<Name> {
+        let key = if is_digits(name) {
+            name.trim_start_matches('0').into()
         } else {
-            self.0.trim_end_matches('.').to_lowercase()
+            name.trim_end_matches('.').to_lowercase()
+        };
+        self.0.insert(key, name.clone())
+    }
+}
+
+impl<'a> FromIterator<&'a Name> for LookAlikes {
+    fn from_iter<T: IntoIterator<Item = &'a Name>>(names: T) -> Self {
+        let mut all = Self::default();
+        for name in names {
+            all.add(name);
         }
+        all
     }
 }
 

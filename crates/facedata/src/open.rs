@@ -1,36 +1,31 @@
-//! The one description of data that flags, plans and programs fill, and opening what it describes.
+//! Opening data, whichever form they have.
 
-use std::fs::File;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use serde::{Deserialize, Serialize};
-
+use crate::decode::first_bytes;
 use crate::folder::Listing;
 use crate::matrix::{self, Container};
-use crate::{Database, Dataset, Error, Kind, RangeFormat, folder, landmarks, list};
-
-/// What the data cannot say for themselves. An option that they have no use for is an error.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Options {
-    /// Other data to recognise, with all of these as the gallery. They share every option but
-    /// `labels`.
-    pub probe: Option<PathBuf>,
-    /// An eye file. Without it, `eyes.csv` in the data's folder is used if it is there.
-    pub eyes: Option<PathBuf>,
-    /// The labels of a matrix's rows.
-    pub labels: Option<PathBuf>,
-    /// The width and height of the images that a matrix's rows hold.
-    pub shape: Option<(u32, u32)>,
-    /// Reads the images as range images.
-    pub range: Option<RangeFormat>,
-}
+use crate::{Database, Dataset, Error, Kind, Options, eye_files, folder, list};
 
 /// Opens a known database's folder, a folder with a sub-folder for each person, a list or a matrix.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Dataset, Error> {
     let path = path.as_ref();
     options.complete(Part::open(path, options)?)
+}
+
+impl Database {
+    /// Reads a whole copy. A partial copy of an open database is an error.
+    pub fn open(self, folder: &Path, options: &Options) -> Result<Dataset, Error> {
+        let listing = Listing::of(folder)?;
+        let dataset = self.read(&listing)?;
+        match self.shortfall(&dataset) {
+            Some(problem) => Err(Error::content(
+                folder,
+                format!("{problem}; complete the copy, or remove it and fetch it again"),
+            )),
+            None => options.complete(Part::of_images(dataset, Some(&listing))),
+        }
+    }
 }
 
 /// Whether `path` is the file of a matrix, which holds its samples itself.
@@ -39,7 +34,7 @@ pub fn is_matrix(path: &Path) -> bool {
 }
 
 /// What one path holds: the gallery, the probes, or all the data.
-pub(crate) struct Part {
+struct Part {
     dataset: Dataset,
     is_matrix: bool,
     /// The file that named a matrix's people.
@@ -49,7 +44,7 @@ pub(crate) struct Part {
 }
 
 impl Part {
-    pub(crate) fn of_images(dataset: Dataset, listing: Option<&Listing>) -> Self {
+    fn of_images(dataset: Dataset, listing: Option<&Listing>) -> Self {
         let own_eyes = listing.and_then(|listing| listing.find("eyes.csv"));
         let own_eyes = own_eyes.filter(|entry| !entry.name.contains('/')).cloned();
         Self {
@@ -107,7 +102,7 @@ impl Part {
         }
         if let Some(entry) = &self.own_eyes {
             if options.eyes.is_none() {
-                landmarks::apply_eye_file(&mut self.dataset, &entry.path)?;
+                eye_files::apply_eye_file(&mut self.dataset, &entry.path)?;
             }
             self.dataset.passed_over.retain(|name| *name != entry.name);
         }
@@ -127,7 +122,7 @@ impl Options {
         self.complete(Part::of_images(dataset, None))
     }
 
-    pub(crate) fn complete(&self, first: Part) -> Result<Dataset, Error> {
+    fn complete(&self, first: Part) -> Result<Dataset, Error> {
         let for_probes = Self {
             labels: None,
             ..self.clone()
@@ -144,7 +139,7 @@ impl Options {
         }
         // Gallery and probes are matched together, so that no row serves one image of each.
         if let Some(eyes) = &self.eyes {
-            landmarks::apply_eye_file(&mut dataset, eyes)?;
+            eye_files::apply_eye_file(&mut dataset, eyes)?;
             dataset.eye_file = Some(eyes.clone());
         }
         Ok(dataset)
@@ -177,12 +172,4 @@ impl Options {
             None => Ok(()),
         }
     }
-}
-
-pub(crate) fn first_bytes(path: &Path) -> Result<Vec<u8>, Error> {
-    let mut start = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(8).read_to_end(&mut start))
-        .map_err(Error::io(path))?;
-    Ok(start)
 }

@@ -7,14 +7,13 @@ use image::{GrayImage, Luma};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
 
-use crate::dataset::Source;
-use crate::splits::seeded;
-use crate::{Dataset, FloatImage, Kind, Landmarks, RangeFormat, Sample};
+use crate::random::seeded;
+use crate::{FloatImage, Landmarks};
 
 /// The height of a frame in millimetres.
 const FRAME_MM: f32 = 200.0;
 /// Each shot's condition, with the light's azimuth in degrees and the mouth's change.
-const SHOTS: [(&str, f32, f32); 8] = [
+pub(crate) const SHOTS: [(&str, f32, f32); 8] = [
     ("neutral", 0.0, 0.0),
     ("smile", 0.0, 1.0),
     ("soft-left-light", -20.0, 0.0),
@@ -70,49 +69,13 @@ struct Surface {
 }
 
 impl Synthetic {
-    /// A data set of photographs, with their eye positions.
-    pub fn faces(&self) -> Dataset {
-        self.dataset("synthetic", Kind::Photographs)
-    }
-
-    /// A data set of range images, with no landmarks.
-    pub fn range_faces(&self) -> Dataset {
-        self.dataset(
-            "synthetic-range",
-            Kind::Range(RangeFormat {
-                pixel_mm: self.pixel_mm(),
-                ..Default::default()
-            }),
-        )
-    }
-
     /// The width of a pixel.
     pub fn pixel_mm(&self) -> f32 {
         FRAME_MM / self.height.max(1) as f32
     }
 
-    fn dataset(&self, name: &str, kind: Kind) -> Dataset {
-        let shots =
-            (0..self.people).flat_map(|person| (0..self.shots).map(move |shot| (person, shot)));
-        let named = shots.map(|(person, shot)| {
-            let (name, (condition, azimuth, _)) = (
-                format!("person{:02}", person + 1),
-                SHOTS[shot % SHOTS.len()],
-            );
-            let mut sample = Sample::new(
-                format!("{name}/{}", shot + 1),
-                Source::Synthetic(*self, person, shot),
-            );
-            sample.condition = Some(condition.into());
-            if kind == Kind::Photographs {
-                sample.light_angle = Some(azimuth.abs());
-                sample.landmarks.eyes = self.layout(person, shot).2.eyes;
-            }
-            (name.into(), sample)
-        });
-        let mut dataset = Dataset::new(name, named.collect());
-        (dataset.kind, dataset.synthetic) = (kind, true);
-        dataset
+    pub(crate) fn landmarks(&self, person: usize, shot: usize) -> Landmarks {
+        self.layout(person, shot).2
     }
 
     /// One photograph, shaded by Lambert's law.

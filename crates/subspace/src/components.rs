@@ -1,15 +1,6 @@
-//! What the linear methods subtract first, and how many components they keep.
+//! How many components the linear methods keep.
 
 use crate::Error;
-
-/// What is subtracted from each sample before the components are found.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Centering {
-    /// The mean of the training samples, as in ordinary PCA.
-    MeanSample,
-    /// The mean of that sample's own values, as in PCA I.
-    OwnMean,
-}
 
 /// How many principal components to keep.
 #[derive(Clone, Copy, Debug, PartialEq)]

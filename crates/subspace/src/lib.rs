@@ -1,5 +1,6 @@
 #![doc = include_str!("../README.md")]
 
+mod centering;
 mod classes;
 mod components;
 mod decomposition;
@@ -21,7 +22,8 @@ mod spectrum;
 mod wccn;
 mod whitening;
 
-pub use components::{Centering, Components};
+pub use centering::Centering;
+pub use components::Components;
 pub use decomposition::{Decomposition, GramDecomposition};
 pub use error::Error;
 pub use faer::{self, Mat, MatRef};

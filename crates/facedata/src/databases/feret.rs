@@ -8,9 +8,9 @@ use rayon::prelude::*;
 use super::digits;
 use crate::error::some_of;
 use crate::folder::{Entry, Listing};
+use crate::random::{seeded, shuffled};
 use crate::sheet::{Row, Sheet, number};
-use crate::splits::{seeded, shuffled};
-use crate::{Dataset, Error, Name, Role, Sample, endings, landmarks};
+use crate::{Dataset, Error, Name, Role, Sample, endings, eye_files};
 
 /// Each role with its list and its size in the standard protocol.
 const GREY: [(&str, &str, usize); 5] = [
@@ -128,7 +128,7 @@ pub(super) fn read(listing: &Listing) -> Result<Dataset, Error> {
         .filter_map(|name| listing.find(name))
         .filter(|_| grey)
     {
-        landmarks::apply_eye_file(&mut dataset, &eye_file.path)?;
+        eye_files::apply_eye_file(&mut dataset, &eye_file.path)?;
     }
     let eyeless = dataset
         .samples

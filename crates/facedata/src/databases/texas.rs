@@ -7,9 +7,9 @@ use super::{arranged, digits};
 use crate::endings::rows_of_each;
 use crate::folder::{Entry, Listing};
 
+use crate::random::{seeded, shuffled};
 use crate::sheet::{Row, Sheet, number};
-use crate::splits::{seeded, shuffled};
-use crate::{Dataset, Error, Kind, RangeFormat, Role, list};
+use crate::{Dataset, Error, Kind, RangeFormat, Role, headers, list};
 
 const IMAGES: usize = 1149;
 const FIDUCIAL_POINTS: usize = 25;
@@ -128,12 +128,12 @@ fn nose_tip(path: &Path) -> Result<[f32; 2], Error> {
 
 fn listed_roles(dataset: &mut Dataset, path: &Path) -> Result<(), Error> {
     let sheet = Sheet::open(path)?;
-    let rows = sheet.table(|row| row.has(list::PATH) && row.has(list::ROLE))?;
+    let rows = sheet.table(|row| row.has(headers::PATH) && row.has(headers::ROLE))?;
     let rows = rows
         .ok_or_else(|| Error::content(path, "it needs a header with the columns path and role"))?;
     let (paths, roles) = (
-        sheet.column(&rows[0], list::PATH)?,
-        sheet.column(&rows[0], list::ROLE)?,
+        sheet.column(&rows[0], headers::PATH)?,
+        sheet.column(&rows[0], headers::ROLE)?,
     );
     let named = rows_of_each(&dataset.samples, &sheet, &rows[1..], paths)?;
     let used: HashSet<usize> = named.iter().flatten().map(|row| row.line).collect();

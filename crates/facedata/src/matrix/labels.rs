@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use super::{Container, numpy};
-use crate::open::first_bytes;
+use crate::decode::first_bytes;
 use crate::sheet::{Row, Sheet};
-use crate::{Error, list};
+use crate::{Error, headers};
 
 /// `NAME.labels.*` beside the matrix `NAME.*`, or else `labels.*`.
 pub(super) fn file_beside(matrix: &Path) -> Option<PathBuf> {
@@ -23,11 +23,11 @@ pub(super) fn read(path: &Path, count: usize) -> Result<Vec<String>, Error> {
     }
     let sheet = Sheet::open(path)?;
     // A label may be a word such as `person` too, so the count tells whether it is a header.
-    let under_header = sheet.table(|row| row.has(list::SUBJECT))?;
+    let under_header = sheet.table(|row| row.has(headers::SUBJECT))?;
     let all = sheet.table(|_| true)?.unwrap_or_default();
     match under_header.filter(|rows| rows.len() == count + 1 || rows[0].line == 1) {
         Some(rows) => {
-            let column = sheet.column(&rows[0], list::SUBJECT)?;
+            let column = sheet.column(&rows[0], headers::SUBJECT)?;
             let label = |row: &Row| {
                 row.cell(column)
                     .map(str::to_owned)

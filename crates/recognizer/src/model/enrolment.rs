@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use facedata::Name;
+use facedata::{LookAlikes, Name};
 
 use super::roster::{Roster, Template, with_mirrors};
 use super::vetting::faces;
@@ -131,14 +131,14 @@ impl Model {
     pub fn rename(&mut self, subject: &str, new_name: &str) -> Result<(), Error> {
         let person = self.roster.find(subject)?;
         let name = checked_name(new_name)?;
-        let is_taken = |&other: &usize| {
-            other != person && self.roster.people[other].look_alike_key() == name.look_alike_key()
-        };
-        if let Some(other) = (0..self.roster.people.len()).find(is_taken) {
-            let problem = format!(
-                "`{}` is in the gallery already; pass --merge if they are one person",
-                self.roster.people[other]
-            );
+        let people = &self.roster.people;
+        let mut others: LookAlikes = people[..person]
+            .iter()
+            .chain(&people[person + 1..])
+            .collect();
+        if let Some(other) = others.add(&name) {
+            let problem =
+                format!("`{other}` is in the gallery already; pass --merge if they are one person");
             return Err(Error::Subject {
                 name: new_name.into(),
                 problem,
@@ -209,16 +209,15 @@ impl Model {
     ) -> Result<(Vec<Name>, Vec<usize>), Error> {
         let mut people = self.roster.people.clone();
         let mut exact: HashMap<Name, usize> = people.iter().cloned().zip(0..).collect();
-        let mut look_alikes: HashMap<String, usize> =
-            people.iter().map(Name::look_alike_key).zip(0..).collect();
+        let mut look_alikes: LookAlikes = people.iter().collect();
         let mut places = Vec::new();
         for text in names {
             if !exact.contains_key(&Name::new(text)) {
                 let name = checked_name(text)?;
-                if let Some(other) = look_alikes.insert(name.look_alike_key(), people.len()) {
+                if let Some(other) = look_alikes.add(&name) {
                     let problem = format!(
-                        "`{}` differs only in letter case, leading zeros or a final dot; use that name, or a distinct one",
-                        people[other]
+                        "`{other}` differs only in {}; use that name, or a distinct one",
+                        LookAlikes::DIFFERENCES
                     );
                     return Err(Error::Subject {
                         name: text.into(),

@@ -1,58 +1,13 @@
 //! Applying a protocol to a data set.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use rand::seq::SliceRandom;
 
-use crate::dataset::natural_order;
 use crate::error::some_of;
-use crate::{Dataset, Error, Protocol, Role, limits, protocol, saved};
-
-/// Probes that are scored together.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct ProbeSet {
-    /// `all`, a condition, or the name in a role.
-    pub name: String,
-    /// Indices of samples, ascending.
-    pub samples: Vec<usize>,
-}
-
-/// One division of a data set. All lists are indices of samples, ascending.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Split {
-    /// Counted from 1. The folds of one repeat share it, and are scored as one.
-    pub repeat: usize,
-    /// What a method is fitted on.
-    pub train: Vec<usize>,
-    /// What probes are matched against.
-    pub gallery: Vec<usize>,
-    /// What is recognised.
-    pub probes: Vec<ProbeSet>,
-}
-
-impl Split {
-    /// What a method is fitted on.
-    pub fn train(&self) -> &[usize] {
-        &self.train
-    }
-
-    /// What probes are matched against. Unless the data have roles, it is the training set.
-    pub fn gallery(&self) -> &[usize] {
-        &self.gallery
-    }
-
-    /// The probes of all sets, each once.
-    pub fn probes(&self) -> Vec<usize> {
-        let all: BTreeSet<usize> = self
-            .probes
-            .iter()
-            .flat_map(|set| set.samples.iter().copied())
-            .collect();
-        all.into_iter().collect()
-    }
-}
+use crate::order::natural_order;
+use crate::random::{seeded, shuffled};
+use crate::{Dataset, Error, ProbeSet, Protocol, Role, Split, limits, protocol, saved};
 
 /// A protocol with its options.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,18 +22,6 @@ pub struct Design {
     pub strangers: usize,
     /// Whether each condition's probes are a probe set of their own.
     pub by_condition: bool,
-}
-
-pub(crate) fn seeded(seed: u64, stream: u64) -> Xoshiro256PlusPlus {
-    Xoshiro256PlusPlus::seed_from_u64(xxhash_rust::xxh3::xxh3_64_with_seed(
-        &stream.to_le_bytes(),
-        seed,
-    ))
-}
-
-pub(crate) fn shuffled<T>(mut items: Vec<T>, random: &mut Xoshiro256PlusPlus) -> Vec<T> {
-    items.shuffle(random);
-    items
 }
 
 impl Design {
