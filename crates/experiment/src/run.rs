@@ -8,7 +8,7 @@ mod scoring;
 use std::cmp::Reverse;
 
 use facedata::{Dataset, Split};
-use pipeline::stages::{Codes, Fitted, Gram, Matcher, Table, Training};
+use pipeline::stages::{Codes, FittedMethod, Gram, Matcher, Table, TrainingSet};
 use pipeline::{Features, Method, Recipe};
 use rayon::prelude::*;
 
@@ -166,7 +166,7 @@ struct Trial<'a> {
 /// One fitted method, and the recipes that differ only in how they match its codes.
 struct Trained {
     members: Vec<usize>,
-    fitted: Fitted,
+    fitted: FittedMethod,
     directions: Vec<Vec<f64>>,
     /// How many values of its encoding's codes are its own, if not all.
     width: Option<usize>,
@@ -228,7 +228,7 @@ impl Trial<'_> {
             } else {
                 &train
             };
-            Training::new(self.products, recipe.face, rows, |sample| {
+            TrainingSet::new(self.products, recipe.face, rows, |sample| {
                 self.dataset.samples()[sample].person
             })
         };
@@ -285,7 +285,7 @@ impl Trial<'_> {
     /// Decomposes once, and fits each distinct method among `members`.
     fn fit(
         &self,
-        training: &Training<'_>,
+        training: &TrainingSet<'_>,
         members: &[usize],
         request: &Request<'_>,
     ) -> Result<Vec<Trained>, Error> {

@@ -7,9 +7,12 @@
 #![doc = include_str!("../examples/recipe.rs")]
 //! ```
 
+mod codes;
+mod encoder;
 mod error;
 pub mod limits;
 mod methods;
+mod preparation;
 mod progress;
 mod recipe;
 mod settings;
@@ -18,12 +21,10 @@ pub mod stages;
 pub use classify::Metric;
 pub use error::Error;
 pub use facedata;
-pub use methods::Method;
+pub use methods::{Classifier, Dims, Fitting, Gamma, Method, SvmKernel};
+pub use preparation::{Center, Features, Light, Preparation};
 pub use progress::{Progress, Quiet};
-pub use recipe::{
-    Center, Classifier, Dims, Features, Fitting, Gamma, Light, Preparation, Recipe, RecipeName,
-    SvmKernel,
-};
+pub use recipe::{DecompositionKey, Recipe, RecipeName};
 pub use settings::{SETTINGS, Setting, Settings, parse_size};
 pub use subspace::{Components, IcaSolver, Scaling};
 pub use symmetry::{Axis, Face};

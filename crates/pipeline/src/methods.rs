@@ -1,8 +1,12 @@
 //! The methods. Each is a [`Definition`] in a file of this module, and one line in the list below.
 
 mod direct;
+mod fitted;
+mod fitting;
 mod ica;
+mod input;
 mod lda;
+pub(crate) mod memory;
 mod mpca;
 mod pca;
 pub(crate) mod svm;
@@ -11,8 +15,12 @@ mod wccn;
 use strum::{Display, EnumString, VariantNames};
 use subspace::Centering;
 
-use crate::stages::{Fitted, Input};
-use crate::{Error, Fitting};
+pub use self::fitted::FittedMethod;
+pub(crate) use self::fitted::Map;
+pub use self::fitting::{Classifier, Dims, Fitting, Gamma, SvmKernel};
+pub(crate) use self::input::{FirstStep, Input};
+use self::memory::{Memory, Sizes};
+use crate::Error;
 
 macro_rules! methods {
     ($($(#[$doc:meta])* $name:ident => $definition:path,)*) => {
@@ -69,25 +77,44 @@ pub(crate) struct Definition {
     pub usual_dims: fn(&Fitting, Counts) -> usize,
     /// The most that `dims` can be, if the counts tell. It refuses counts that cannot be fitted to.
     pub most_dims: fn(&Fitting, Counts) -> Result<Option<usize>, Error>,
+    /// What it needs on one split.
+    pub memory: fn(&Sizes) -> Memory,
     /// The kind of encoder that it returns is what a model stores.
-    pub fit: fn(&Input<'_>) -> Result<Fitted, Error>,
+    pub fit: fn(&Input<'_>) -> Result<FittedMethod, Error>,
 }
 
 /// The first step of a method, which others may share.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Start {
     /// Principal components.
     Principal(Centering),
     /// Multilinear principal components.
     Multilinear,
-    /// Nothing.
-    Samples,
+    /// The inner products between the samples, on which a classifier is fitted.
+    Products,
+    /// The samples are taken as they are.
+    Nothing,
 }
 
 impl Method {
     /// This method's first step.
     pub fn start(self) -> Start {
         self.definition().start
+    }
+
+    /// Whether it names people itself, where other methods give codes to be matched. It is then
+    /// fitted on the gallery, since it can name nobody else.
+    pub fn is_classifier(self) -> bool {
+        self.start() == Start::Products
+    }
+
+    /// Whether it works from inner products, on so many samples of so many values.
+    pub(crate) fn uses_products(self, samples: usize, values: usize) -> bool {
+        match self.start() {
+            Start::Principal(_) => samples <= values,
+            Start::Products => true,
+            Start::Multilinear | Start::Nothing => false,
+        }
     }
 
     /// Whether this method reads the setting called `key`.

@@ -1,5 +1,7 @@
 //! A recipe as text. Flags, plans, results and model files all use this one table.
 
+mod kinds;
+
 use std::collections::BTreeMap;
 use std::str::FromStr;
 

@@ -3,30 +3,27 @@
 //!
 //! 1. [`Table::prepare`] decodes and prepares the images.
 //! 2. [`Gram`] holds the inner products between the images that any split trains on.
-//! 3. [`Training`] is one face of one split's training images. [`Training::decompose`] does the
+//! 3. [`TrainingSet`] is one face of one split's training images. [`TrainingSet::decompose`] does the
 //!    work that methods with the same [`Start`] share.
-//! 4. [`Training::fit`] fits one method, and [`Training::encode`] gives the codes of a [`Block`].
+//! 4. [`TrainingSet::fit`] fits one method, and [`TrainingSet::encode`] gives the codes of a [`Block`].
 //! 5. [`Matcher`] turns codes into distances.
 //!
 //! A [`Footprint`] tells beforehand whether all that fits the limits and the memory.
 
 mod align;
-mod codes;
-mod encoder;
-mod fit;
 mod footprint;
 mod gram;
 mod matcher;
 mod table;
+mod training;
 
 pub use align::{Source, cropped, locate, resized};
-pub use codes::Codes;
-pub use encoder::Encoder;
-pub(crate) use fit::Input;
-pub use fit::{Decomposed, Fitted, Training};
 pub use footprint::{Footprint, Workload};
 pub use gram::{Block, Gram};
 pub use matcher::Matcher;
 pub use table::{Table, View};
+pub use training::{Decomposed, TrainingSet};
 
-pub use crate::methods::Start;
+pub use crate::codes::Codes;
+pub use crate::encoder::Encoder;
+pub use crate::methods::{FittedMethod, Start};

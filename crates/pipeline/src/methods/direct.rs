@@ -1,13 +1,19 @@
 //! Matching the samples as they are.
 
-use super::{Definition, Start};
-use crate::stages::{Encoder, Fitted};
+use super::memory::{Memory, SINGLE};
+use super::{Definition, FittedMethod, Start};
+use crate::encoder::Encoder;
 
 pub(super) const DIRECT: Definition = Definition {
-    start: Start::Samples,
+    start: Start::Nothing,
     settings: &[],
     shrinkage: 0.0,
     usual_dims: |_, _| usize::MAX,
     most_dims: |_, _| Ok(None),
-    fit: |_| Ok(Fitted::of(Encoder::Direct)),
+    memory: |sizes| Memory {
+        decomposition: 0.0,
+        held: sizes.encoded * sizes.values * SINGLE,
+        working: sizes.matching(sizes.values),
+    },
+    fit: |_| Ok(FittedMethod::of(Encoder::Direct)),
 };

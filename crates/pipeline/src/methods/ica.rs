@@ -4,8 +4,8 @@ use std::cell::Cell;
 
 use subspace::{Architecture, Centering, Ica, IcaSolver};
 
-use super::{Counts, Definition, Start, rank_left, two_fifths};
-use crate::stages::{Fitted, Input};
+use super::memory::with_packed_copy;
+use super::{Counts, Definition, FittedMethod, Input, Start, rank_left, two_fifths};
 use crate::{Error, Fitting};
 
 /// Paper 1's limit for InfoMax.
@@ -17,11 +17,24 @@ pub(super) const BASIS_IMAGES: Definition = Definition {
     shrinkage: 0.0,
     usual_dims,
     most_dims: rank_left,
+    // The pixels are the observations.
+    memory: |sizes| {
+        sizes.linear_with_scratch(
+            sizes.kept,
+            sizes.values * (with_packed_copy(sizes.kept) + 3.0 * sizes.kept),
+        )
+    },
     fit: |input| fit(input, Architecture::BasisImages),
 };
 
 pub(super) const COEFFICIENTS: Definition = Definition {
     start: Start::Principal(Centering::MeanSample),
+    memory: |sizes| {
+        sizes.linear_with_scratch(
+            sizes.kept,
+            (4.0 * sizes.training + 20.0 * sizes.kept) * sizes.kept,
+        )
+    },
     fit: |input| fit(input, Architecture::Coefficients),
     ..BASIS_IMAGES
 };
@@ -33,7 +46,7 @@ fn usual_dims(fitting: &Fitting, counts: Counts) -> usize {
     }
 }
 
-fn fit(input: &Input<'_>, architecture: Architecture) -> Result<Fitted, Error> {
+fn fit(input: &Input<'_>, architecture: Architecture) -> Result<FittedMethod, Error> {
     let Fitting {
         drop, ica: solver, ..
     } = *input.fitting;

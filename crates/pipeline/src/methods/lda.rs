@@ -2,8 +2,7 @@
 
 use subspace::{Centering, Lda};
 
-use super::{Counts, Definition, Start, rank_left, two_fifths};
-use crate::stages::{Fitted, Input};
+use super::{Counts, Definition, FittedMethod, Input, Start, rank_left, two_fifths};
 use crate::{Error, Fitting};
 
 pub(super) const LDA: Definition = Definition {
@@ -12,6 +11,7 @@ pub(super) const LDA: Definition = Definition {
     shrinkage: 0.0,
     usual_dims,
     most_dims,
+    memory: |sizes| sizes.linear(sizes.kept.min(sizes.people)),
     fit,
 };
 
@@ -39,7 +39,7 @@ pub(super) fn most_dims(fitting: &Fitting, counts: Counts) -> Result<Option<usiz
     Ok(rank_left(fitting, counts)?.map(|rank| rank.min(within)))
 }
 
-fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
+fn fit(input: &Input<'_>) -> Result<FittedMethod, Error> {
     let Fitting {
         drop,
         shrinkage,
@@ -52,7 +52,7 @@ fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
         shrinkage,
         scaling,
     };
-    let labels = input.labels();
+    let labels = input.labels;
     input.linear(
         |samples| Ok(lda.fit_decomposed(samples, labels)?.into()),
         |gram| lda.fit_gram(gram, labels),

@@ -2,8 +2,9 @@
 
 use subspace::{Mpca, MpcaLda, MpcaProjection};
 
-use super::{Definition, Start, lda};
-use crate::stages::{Encoder, Fitted, Input};
+use super::memory::{DOUBLE, Memory, Sizes};
+use super::{Definition, FittedMethod, Input, Start, lda};
+use crate::encoder::Encoder;
 use crate::{Error, Fitting, limits};
 
 pub(super) const MPCA: Definition = Definition {
@@ -12,6 +13,7 @@ pub(super) const MPCA: Definition = Definition {
     shrinkage: 0.0,
     usual_dims: |_, _| usize::MAX,
     most_dims: |_, _| Ok(None),
+    memory,
     fit: fit_alone,
 };
 
@@ -31,14 +33,24 @@ pub(super) const MPCA_LDA: Definition = Definition {
     ..MPCA
 };
 
-fn fit_alone(input: &Input<'_>) -> Result<Fitted, Error> {
-    let model = parameters(input)?.fit_decomposed(input.modes()?, input.samples())?;
-    let mut fitted = Fitted::of(Encoder::Multilinear(MpcaProjection::clone(&model), None));
+/// The features are checked later, once their number is known.
+fn memory(sizes: &Sizes) -> Memory {
+    let [width, height] = sizes.image;
+    let scatters = width * width + height * height;
+    Memory {
+        decomposition: (8.0 * scatters + (8.0 + sizes.threads) * sizes.values) * DOUBLE,
+        ..Memory::default()
+    }
+}
+
+fn fit_alone(input: &Input<'_>) -> Result<FittedMethod, Error> {
+    let model = parameters(input)?.fit_decomposed(input.modes()?, input.samples)?;
+    let mut fitted = FittedMethod::of(Encoder::Multilinear(MpcaProjection::clone(&model), None));
     fitted.dims = Some(model.code_length());
     Ok(fitted)
 }
 
-fn fit_with_lda(input: &Input<'_>) -> Result<Fitted, Error> {
+fn fit_with_lda(input: &Input<'_>) -> Result<FittedMethod, Error> {
     let Fitting {
         shrinkage, scaling, ..
     } = *input.fitting;
@@ -47,9 +59,9 @@ fn fit_with_lda(input: &Input<'_>) -> Result<Fitted, Error> {
         shrinkage,
         scaling,
     };
-    let model = method.fit_decomposed(input.modes()?, input.samples(), input.labels())?;
+    let model = method.fit_decomposed(input.modes()?, input.samples, input.labels)?;
     let lda = model.lda().projection().clone();
-    let mut fitted = Fitted::of(Encoder::Multilinear(
+    let mut fitted = FittedMethod::of(Encoder::Multilinear(
         MpcaProjection::clone(model.mpca()),
         Some(lda),
     ));
@@ -60,14 +72,14 @@ fn fit_with_lda(input: &Input<'_>) -> Result<Fitted, Error> {
 fn parameters(input: &Input<'_>) -> Result<Mpca, Error> {
     let features = input.modes()?.code_length();
     // Only now is it known how many features are to be ordered, encoded and matched.
-    let rows = 2 * input.samples().count() + 2 * input.table().pictures().len();
+    let rows = 2 * input.samples.count() + 2 * input.to_encode;
     limits::check_memory(
         "MPCA's features",
         (rows * features * size_of::<f64>()) as u64,
         "choose a smaller --size",
     )?;
     Ok(Mpca {
-        components: input.fitting.components(input.counts(), features),
-        ..Mpca::new(input.sample_height())
+        components: input.fitting.components(input.counts, features),
+        ..Mpca::new(input.sample_height)
     })
 }

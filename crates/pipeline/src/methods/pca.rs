@@ -2,9 +2,8 @@
 
 use subspace::{Centering, Pca};
 
-use super::{Definition, Start, rank_left, two_fifths};
+use super::{Definition, FittedMethod, Input, Start, rank_left, two_fifths};
 use crate::Error;
-use crate::stages::{Fitted, Input};
 
 pub(super) const PLAIN: Definition = Definition {
     start: Start::Principal(Centering::MeanSample),
@@ -12,6 +11,7 @@ pub(super) const PLAIN: Definition = Definition {
     shrinkage: 0.0,
     usual_dims: two_fifths,
     most_dims: rank_left,
+    memory: |sizes| sizes.linear(sizes.kept),
     fit: |input| fit(input, false),
 };
 
@@ -25,7 +25,7 @@ pub(super) const WHITENED: Definition = Definition {
     ..PLAIN
 };
 
-fn fit(input: &Input<'_>, whiten: bool) -> Result<Fitted, Error> {
+fn fit(input: &Input<'_>, whiten: bool) -> Result<FittedMethod, Error> {
     let pca = Pca {
         drop: input.fitting.drop,
         whiten,

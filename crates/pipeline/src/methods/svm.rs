@@ -2,23 +2,48 @@
 
 use classify::{Kernel, Rows, Svm};
 
-use super::{Definition, Start};
-use crate::stages::{Encoder, Fitted, Input};
+use super::memory::{DOUBLE, GALLERY_PADDING, Memory, SINGLE, Sizes};
+use super::{Definition, FittedMethod, Input, Start};
+use crate::encoder::Encoder;
 use crate::{Error, Fitting, Gamma, SvmKernel};
 
 pub(super) const SVM: Definition = Definition {
-    start: Start::Samples,
+    start: Start::Products,
     settings: &[],
     shrinkage: 0.0,
     usual_dims: |_, _| usize::MAX,
     most_dims: |_, _| Ok(None),
+    memory,
     fit,
 };
 
-fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
-    let svm = parameters(input.fitting, input.samples(), input.table().all_bytes())?;
-    Ok(Fitted::of(Encoder::Svm(
-        svm.fit_products(&input.products()?, input.labels())?,
+fn memory(sizes: &Sizes) -> Memory {
+    let Sizes {
+        people,
+        gallery,
+        largest_pair,
+        values,
+        ..
+    } = *sizes;
+    let one_pair = 2.0 * largest_pair * (largest_pair / 2.0 + values.min(largest_pair)) * DOUBLE;
+    let pairs = (people * (people - 1.0) / 2.0).max(1.0);
+    let solving = gallery * gallery * SINGLE + one_pair * sizes.threads.min(pairs);
+    let storing = if sizes.stored {
+        (3.0 * gallery + GALLERY_PADDING) * values * SINGLE
+    } else {
+        0.0
+    };
+    Memory {
+        decomposition: 0.0,
+        held: people * (gallery * DOUBLE + sizes.encoded * SINGLE),
+        working: solving.max(storing),
+    }
+}
+
+fn fit(input: &Input<'_>) -> Result<FittedMethod, Error> {
+    let svm = parameters(input.fitting, input.samples, input.are_grey_levels)?;
+    Ok(FittedMethod::of(Encoder::Svm(
+        svm.fit_products(input.products()?, input.labels)?,
     )))
 }
 

@@ -2,8 +2,7 @@
 
 use subspace::{Centering, Wccn};
 
-use super::{Definition, Start, rank_left};
-use crate::stages::{Fitted, Input};
+use super::{Definition, FittedMethod, Input, Start, rank_left};
 use crate::{Error, Fitting};
 
 pub(super) const WCCN: Definition = Definition {
@@ -13,10 +12,11 @@ pub(super) const WCCN: Definition = Definition {
     // Whitening the last components of a large set would only amplify noise.
     usual_dims: |_, _| 512,
     most_dims: rank_left,
+    memory: |sizes| sizes.linear(sizes.kept),
     fit,
 };
 
-fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
+fn fit(input: &Input<'_>) -> Result<FittedMethod, Error> {
     let Fitting {
         drop, shrinkage, ..
     } = *input.fitting;
@@ -25,7 +25,7 @@ fn fit(input: &Input<'_>) -> Result<Fitted, Error> {
         shrinkage,
         ..Wccn::new(input.principal_components()?)
     };
-    let labels = input.labels();
+    let labels = input.labels;
     input.linear(
         |samples| Ok(wccn.fit_decomposed(samples, labels)?.into()),
         |gram| wccn.fit_gram(gram, labels),

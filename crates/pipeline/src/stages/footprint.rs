@@ -1,19 +1,16 @@
 //! A job's peak of memory, estimated from its first image and its counts before the work starts.
-//!
-//! Each term is one of the large arrays that the stages hold at the same time, with n training
-//! rows of d values, and codes of k values.
+
+use std::mem::{Discriminant, discriminant};
 
 use facedata::{Dataset, Kind, Picture};
+use itertools::Itertools;
 
-use super::Start;
 use super::align::Source;
-use super::fit::check_side;
-use super::gram::uses_products;
+use super::training::check_side;
 use crate::methods::Counts;
-use crate::{Classifier, Components, Error, Face, Method, Preparation, Recipe, limits};
+use crate::methods::memory::{DOUBLE, Memory, SINGLE, Sizes};
+use crate::{Classifier, Components, DecompositionKey, Error, Face, Preparation, Recipe, limits};
 
-const SINGLE: f64 = size_of::<f32>() as f64;
-const DOUBLE: f64 = size_of::<f64>() as f64;
 /// For the smaller arrays, and for what the allocator holds on to.
 const HEADROOM: f64 = 1.15;
 /// Bytes for each pixel of an image that is being decoded and prepared.
@@ -21,11 +18,6 @@ const DECODING_PHOTOGRAPH: f64 = 12.0;
 const DECODING_RANGE: f64 = 40.0;
 /// Bytes of each sample's signature and of its entries in lists.
 const BOOKKEEPING: f64 = 1500.0;
-/// An eigendecomposition holds its matrix, its vectors and twice as much scratch.
-const EIGEN_MATRICES: f64 = 4.0;
-/// Packing pads a basis to a multiple of so many directions, and a gallery to so many rows.
-const BASIS_PADDING: f64 = 32.0;
-const GALLERY_PADDING: f64 = 64.0;
 
 /// How many samples a job's largest split has in each part.
 #[derive(Clone, Copy, Debug, Default)]
@@ -185,18 +177,13 @@ fn copies(preparation: &Preparation) -> usize {
     1 + usize::from(preparation.mirror)
 }
 
-/// What one recipe needs on one split, in bytes.
+/// What one recipe needs on one split.
 struct Need {
-    face: Face,
-    start: Start,
-    /// The inner products of its face, which all splits and recipes share.
+    face: Discriminant<Face>,
+    decomposition: DecompositionKey,
+    /// The bytes of its face's inner products, which all splits and recipes share.
     products: f64,
-    /// Its decomposition, which recipes with its face and start share.
-    decomposition: f64,
-    /// What it holds until the split is scored.
-    held: f64,
-    /// What it holds only while a thread works on it.
-    working: f64,
+    memory: Memory,
 }
 
 impl Need {
@@ -205,140 +192,93 @@ impl Need {
         (width, height): (usize, usize),
         workload: &Workload,
     ) -> Result<Self, Error> {
-        let (method, copies) = (recipe.fitting.method, copies(&recipe.preparation));
-        let (training, values) = (
-            workload.training * copies,
-            recipe.face.width(width) * height,
-        );
+        let method = recipe.fitting.method;
+        let rows = |samples: usize| samples * copies(&recipe.preparation);
+        let training = rows(workload.training);
+        let values = recipe.face.width(width) * height;
         check_side(method.start(), training, values)?;
-        let most = training.min(values).max(1);
-        let kept = match recipe.fitting.components(
-            Counts {
-                images: training.max(1),
-                people: workload.people.min(training),
-            },
-            most,
-        ) {
-            Components::Count(count) => count.min(most),
-            Components::Share(share) => (share * most as f64) as usize + 1,
-            _ => most,
-        };
-        let code = if method == Method::Lda {
-            kept.min(workload.people)
-        } else {
-            kept
-        };
-        let [n, d, kept, k] = [training, values, kept, code].map(|count| count as f64);
-        let [pool, gallery, encoded, pair] = [
-            workload.pool,
-            workload.gallery,
-            workload.encoded,
-            workload.largest_pair,
-        ]
-        .map(|count| (count * copies) as f64);
-        let threads = rayon::current_num_threads() as f64;
-        let packed =
-            |directions: f64| directions + (directions / BASIS_PADDING).ceil() * BASIS_PADDING;
-        let matching = |length: f64| (encoded + gallery + GALLERY_PADDING) * length * SINGLE;
 
-        let mut need = Self {
-            face: recipe.face,
-            start: method.start(),
-            products: 0.0,
-            decomposition: 0.0,
-            held: 0.0,
-            working: 0.0,
+        let sizes = Sizes {
+            training: training as f64,
+            people: workload.people as f64,
+            gallery: rows(workload.gallery) as f64,
+            largest_pair: rows(workload.largest_pair) as f64,
+            encoded: rows(workload.encoded) as f64,
+            values: values as f64,
+            image: [width as f64, height as f64],
+            kept: most_kept(recipe, training, workload.people, values) as f64,
+            directions: workload.directions as f64,
+            threads: rayon::current_num_threads() as f64,
+            stored: workload.stored,
         };
-        // A weighted face is made of an even and an odd part.
-        let parts = if let Face::Weighted(_) = recipe.face {
-            2.0
-        } else {
-            1.0
-        };
-        if uses_products(method, training, values) {
-            need.products = parts
-                * pool
-                    .max(if method == Method::Svm { gallery } else { 0.0 })
-                    .powi(2)
-                * DOUBLE;
-        }
-        match method {
-            Method::Direct => {
-                need.held = encoded * d * SINGLE;
-                need.working = matching(d);
-            }
-            Method::Svm => {
-                let solving = 2.0 * pair * (pair / 2.0 + d.min(pair)) * DOUBLE;
-                let pairs = (workload.people * workload.people.saturating_sub(1) / 2) as f64;
-                need.held = (workload.people as f64) * (gallery * DOUBLE + encoded * SINGLE);
-                need.working = gallery * gallery * SINGLE + solving * threads.min(pairs.max(1.0));
-                if workload.stored {
-                    need.working = need
-                        .working
-                        .max((3.0 * gallery + GALLERY_PADDING) * d * SINGLE);
-                }
-            }
-            // Its features are checked once their number is known.
-            Method::Mpca | Method::MpcaLda => {
-                let modes = (width * width + height * height) as f64;
-                need.decomposition = (8.0 * modes + (8.0 + threads) * d) * DOUBLE;
-            }
-            _ => {
-                let side = n.min(d);
-                need.decomposition = EIGEN_MATRICES * side * side * DOUBLE;
-                need.held = side * packed(k) * DOUBLE + encoded * k * SINGLE;
-                let fitting = match method {
-                    Method::Ica1 => d * (packed(kept) + 3.0 * kept),
-                    Method::Ica2 => 4.0 * n * kept + 20.0 * kept * kept,
-                    _ => 2.0 * side * kept,
-                };
-                let directions = match workload.stored {
-                    // Writing the file takes two more copies.
-                    true => packed(k) + 2.0 * k,
-                    false => packed(k.min(workload.directions as f64)) + workload.directions as f64,
-                };
-                need.working = (fitting.max(d * directions) * DOUBLE).max(matching(k));
-            }
-        }
+        let mut memory = (method.definition().memory)(&sizes);
         if recipe.fitting.classifier == Classifier::Svm {
-            need.working += gallery * gallery * (DOUBLE + SINGLE);
+            memory.working += sizes.gallery.powi(2) * (DOUBLE + SINGLE);
         }
-        Ok(need)
+
+        let mut products = 0.0;
+        if method.uses_products(training, values) {
+            let pool = if method.is_classifier() {
+                workload.pool.max(workload.gallery)
+            } else {
+                workload.pool
+            };
+            // A weighted face is made of an even and an odd part.
+            let parts = if let Face::Weighted(_) = recipe.face {
+                2.0
+            } else {
+                1.0
+            };
+            products = parts * (rows(pool) as f64).powi(2) * DOUBLE;
+        }
+        Ok(Self {
+            face: discriminant(&recipe.face),
+            decomposition: recipe.decomposition_key(),
+            products,
+            memory,
+        })
     }
 
+    /// The bytes for all `needs` in one job.
     fn together(needs: &[Self], workload: &Workload) -> f64 {
-        // The largest of each group that shares something.
-        let shared = |bytes: fn(&Self) -> f64, shares: fn(&Self, &Self) -> bool| {
-            let mut groups: Vec<&Self> = Vec::new();
-            for need in needs {
-                match groups.iter_mut().find(|other| shares(other, need)) {
-                    Some(other) if bytes(other) < bytes(need) => *other = need,
-                    Some(_) => {}
-                    None => groups.push(need),
-                }
-            }
-            groups.into_iter().map(bytes).collect::<Vec<f64>>()
-        };
         let splits = workload.splits_at_once.max(1);
-        // Of what is held only during a task, the threads have the largest at worst.
-        let at_once = |mut each: Vec<f64>| {
-            each.sort_by(|a, b| b.total_cmp(a));
-            let tasks = each
-                .into_iter()
-                .flat_map(|bytes| std::iter::repeat_n(bytes, splits));
-            tasks.take(rayon::current_num_threads()).sum::<f64>()
-        };
-        let same_kind_of_face =
-            |a: &Self, b: &Self| std::mem::discriminant(&a.face) == std::mem::discriminant(&b.face);
-        let products: f64 = shared(|need| need.products, same_kind_of_face).iter().sum();
-        let decompositions = shared(
-            |need| need.decomposition,
-            |a, b| (a.face, a.start) == (b.face, b.start),
-        );
-        let held: f64 = needs.iter().map(|need| need.held).sum();
-        products
+        let products = needs
+            .iter()
+            .map(|need| (need.face, need.products))
+            .into_grouping_map()
+            .reduce(|largest, _, bytes| largest.max(bytes));
+        let decompositions = needs
+            .iter()
+            .map(|need| (need.decomposition, need.memory.decomposition))
+            .into_grouping_map()
+            .reduce(|largest, _, bytes| largest.max(bytes));
+        let held: f64 = needs.iter().map(|need| need.memory.held).sum();
+        products.values().sum::<f64>()
             + held * splits as f64
-            + at_once(decompositions)
-            + at_once(needs.iter().map(|need| need.working).collect())
+            + largest_at_once(decompositions.into_values(), splits)
+            + largest_at_once(needs.iter().map(|need| need.memory.working), splits)
     }
+}
+
+/// The most components that a recipe can keep.
+fn most_kept(recipe: &Recipe, images: usize, people: usize, values: usize) -> usize {
+    let available = images.min(values).max(1);
+    let counts = Counts {
+        images: images.max(1),
+        people: people.min(images),
+    };
+    match recipe.fitting.components(counts, available) {
+        Components::Count(count) => count.min(available),
+        Components::Share(share) => (share * available as f64) as usize + 1,
+        Components::All | Components::Energy(_) => available,
+    }
+}
+
+/// The bytes of tasks that are each run on so many `splits`, if the threads have the largest.
+fn largest_at_once(tasks: impl Iterator<Item = f64>, splits: usize) -> f64 {
+    tasks
+        .sorted_by(|a, b| b.total_cmp(a))
+        .flat_map(|bytes| std::iter::repeat_n(bytes, splits))
+        .take(rayon::current_num_threads())
+        .sum()
 }

@@ -5,8 +5,7 @@ use subspace::Rows;
 use symmetry::{Face, Part};
 
 use super::Table;
-use crate::methods::Start;
-use crate::{Error, Method, Recipe};
+use crate::{Error, Recipe};
 
 /// The inner products within a pool of rows that some split trains on.
 pub struct Gram<'a> {
@@ -18,15 +17,6 @@ pub struct Gram<'a> {
     parts: Vec<Part>,
     /// For each part, pool x pool.
     within: Vec<Mat<f64>>,
-}
-
-/// Whether a method on so many samples of so many values works from their inner products.
-pub(crate) fn uses_products(method: Method, samples: usize, values: usize) -> bool {
-    match method.start() {
-        Start::Principal(_) => samples <= values,
-        Start::Multilinear => false,
-        Start::Samples => method == Method::Svm,
-    }
 }
 
 impl<'a> Gram<'a> {
@@ -42,9 +32,12 @@ impl<'a> Gram<'a> {
         pool.sort_unstable();
         pool.dedup();
         let values = |face: Face| table.size(face).0 * table.size(face).1;
-        let needing = recipes
-            .iter()
-            .filter(|recipe| uses_products(recipe.fitting.method, fewest, values(recipe.face)));
+        let needing = recipes.iter().filter(|recipe| {
+            recipe
+                .fitting
+                .method
+                .uses_products(fewest, values(recipe.face))
+        });
         let faces: Vec<Face> = needing.map(|recipe| recipe.face).collect();
         // Only whole numbers give the same bits by either route.
         let shared = table.all_bytes()
@@ -118,7 +111,11 @@ enum Place {
 
 impl Block<'_> {
     /// The inner products of these rows with the `training` rows, in the view `face`.
-    pub(crate) fn against(&self, face: Face, training: &[usize]) -> Result<impl Rows, Error> {
+    pub(crate) fn against(
+        &self,
+        face: Face,
+        training: &[usize],
+    ) -> Result<impl Rows + use<'_>, Error> {
         let Gram {
             table,
             pool,

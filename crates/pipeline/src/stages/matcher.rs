@@ -6,7 +6,7 @@ use classify::{Gallery, SvmClassifier};
 
 use super::Codes;
 use crate::methods::svm;
-use crate::{Classifier, Error, Method, Recipe};
+use crate::{Classifier, Error, Recipe};
 
 /// A gallery, ready for probes.
 #[derive(Clone, Debug)]
@@ -28,7 +28,7 @@ impl Matcher {
     /// A matcher for the `codes` of gallery images that show the people in `labels`.
     pub fn new(recipe: &Recipe, codes: Codes, mut labels: Vec<usize>) -> Result<Self, Error> {
         let rule = match recipe.fitting.classifier {
-            _ if recipe.fitting.method == Method::Svm => Rule::AsEncoded,
+            _ if recipe.fitting.method.is_classifier() => Rule::AsEncoded,
             Classifier::Nearest => Rule::Nearest(Gallery::from_values(
                 codes.values,
                 codes.width,

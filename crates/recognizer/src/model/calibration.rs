@@ -14,7 +14,7 @@ use super::curve::Curve;
 use super::impostors::{Identity, Survey, Visit, visits};
 use super::roster::Roster;
 use crate::{Components, Dims, Error, Fitting, Progress, Recipe};
-use pipeline::stages::{Gram, Training};
+use pipeline::stages::{Gram, TrainingSet};
 
 pub(super) const FEWEST_PEOPLE: usize = 5;
 /// People are left out in this many groups, until there are enough strangers' images.
@@ -201,7 +201,7 @@ impl Trials {
     ) -> Result<Self, Error> {
         let (table, Fold { kept, left_out }) = (products.table, fold);
         let rows = table.rows_of(kept);
-        let stage = Training::new(products, recipe.face, &rows, |image| people_of[image])?;
+        let stage = TrainingSet::new(products, recipe.face, &rows, |image| people_of[image])?;
         let decomposed = stage.decompose(recipe.fitting.method.start())?;
         // A stated count shrinks with the images. Otherwise the fold would overfit more than the
         // model does, set strangers further apart, and give too lax a threshold.

@@ -14,7 +14,7 @@ use subspace::{MpcaProjection, Projection};
 use self::tensors::{Damage, Reader, Tensor, floats, indices, matrix, vector};
 use super::roster::{Roster, Template};
 use super::{Calibration, Condition, FaceCheck, Model, Proportions, Rates, Sample, Usual};
-use crate::{Error, Method, Recipe, Settings};
+use crate::{Error, Recipe, Settings};
 use pipeline::stages::{Codes, Encoder};
 
 /// What follows the header's length in every model.
@@ -265,7 +265,7 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
         },
         conditions: Vec::new(),
         rates: basics.rates,
-        encoder: read_encoder(reader, recipe.fitting.method, basics.gamma, &stored)?,
+        encoder: read_encoder(reader, basics.gamma, &stored)?,
         converged: basics.converged,
         usual: Usual::default(),
         roster: Roster::default(),
@@ -281,48 +281,38 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
     Ok(model)
 }
 
+/// The tensors that are present tell which kind of encoder was stored.
 fn read_encoder(
     reader: &mut Reader<impl Read>,
-    method: Method,
     gamma: Option<f64>,
     stored: &Stored,
 ) -> Result<Encoder, Damage> {
-    let projection = |reader: &mut Reader<_>| {
-        Ok::<_, Damage>(Projection::new(
+    if reader.has_matrix("coefficients") {
+        return Ok(Encoder::Svm(GramSvm::from_parts(
+            gamma.map_or(Kernel::Linear, |gamma| Kernel::Rbf { gamma }),
+            reader.matrix("coefficients")?,
+            reader.matrix("intercepts")?,
+            &stored.codes.matrix(),
+            &stored.labels,
+        )?));
+    }
+    let mut projection = None;
+    if reader.has_matrix("basis") {
+        projection = Some(Projection::new(
             reader.matrix("basis")?,
             reader.vector("offset")?,
-        )?)
-    };
-    Ok(match method {
-        Method::Direct => Encoder::Direct,
-        Method::Svm => {
-            let kernel = gamma.map_or(Kernel::Linear, |gamma| Kernel::Rbf { gamma });
-            let (coefficients, intercepts) =
-                (reader.matrix("coefficients")?, reader.matrix("intercepts")?);
-            Encoder::Svm(GramSvm::from_parts(
-                kernel,
-                coefficients,
-                intercepts,
-                &stored.codes.matrix(),
-                &stored.labels,
-            )?)
-        }
-        Method::Mpca | Method::MpcaLda => {
-            let mpca = MpcaProjection::from_parts(
-                reader.vector("mean")?,
-                reader.matrix("vertical")?,
-                reader.matrix("horizontal")?,
-                reader.indices("order")?,
-            )?;
-            Encoder::Multilinear(
-                mpca,
-                (method == Method::MpcaLda)
-                    .then(|| projection(reader))
-                    .transpose()?,
-            )
-        }
-        _ => Encoder::Linear(projection(reader)?),
-    })
+        )?);
+    }
+    if reader.has_matrix("vertical") {
+        let mpca = MpcaProjection::from_parts(
+            reader.vector("mean")?,
+            reader.matrix("vertical")?,
+            reader.matrix("horizontal")?,
+            reader.indices("order")?,
+        )?;
+        return Ok(Encoder::Multilinear(mpca, projection));
+    }
+    Ok(projection.map_or(Encoder::Direct, Encoder::Linear))
 }
 
 fn complete(

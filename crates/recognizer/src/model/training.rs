@@ -12,8 +12,8 @@ use super::framing::Proportions;
 use super::impostors::Survey;
 use super::roster::{Roster, Template, with_mirrors};
 use super::{Advice, Model, Rates, Sample, conditions};
-use crate::{Error, Method, Preparation, Progress, Quiet, Recipe};
-use pipeline::stages::{Codes, Encoder, Footprint, Gram, Table, Training, Workload};
+use crate::{Error, Preparation, Progress, Quiet, Recipe};
+use pipeline::stages::{Codes, Encoder, Footprint, Gram, Table, TrainingSet, Workload};
 
 /// A model that started too small for thresholds is fitted again at each change, until it has this
 /// many people, or this many photographs. By then its projection serves newcomers well.
@@ -60,7 +60,7 @@ impl Model {
         let recipe = Recipe::from_settings(&recipe.settings(), dataset.kind)?;
         let (dataset, training, gallery) = dataset.without_probes()?;
         let dataset = dataset.in_grey_levels()?;
-        let training = if recipe.fitting.method == Method::Svm {
+        let training = if recipe.fitting.method.is_classifier() {
             gallery.clone()
         } else {
             training
@@ -230,7 +230,7 @@ impl Model {
 
         let all_rows = Vec::from_iter(0..table.pictures().len());
         let samples = table.view(recipe.face, &all_rows)?;
-        let codes = if recipe.fitting.method == Method::Svm {
+        let codes = if recipe.fitting.method.is_classifier() {
             Codes::of(&samples)
         } else {
             self.encoder.encode(&samples)?
@@ -263,7 +263,7 @@ impl Model {
         rows: &[usize],
         people_of: &[usize],
     ) -> Result<(), Error> {
-        let stage = Training::new(products, self.recipe.face, rows, |image| people_of[image])?;
+        let stage = TrainingSet::new(products, self.recipe.face, rows, |image| people_of[image])?;
         let decomposed = stage.decompose(self.recipe.fitting.method.start())?;
         let fitted = stage.fit(&decomposed, &self.recipe.fitting)?;
         self.converged = fitted.converged;
@@ -353,7 +353,7 @@ fn check_workload(
             ..workload
         },
     )?;
-    if recipe.fitting.method != Method::Svm {
+    if !recipe.fitting.method.is_classifier() {
         footprint.allow_for(
             &[*recipe],
             &Workload {

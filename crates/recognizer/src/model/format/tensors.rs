@@ -187,6 +187,10 @@ impl<R: Read> Reader<R> {
         }
     }
 
+    pub(super) fn has_matrix(&self, name: &str) -> bool {
+        self.matrices.contains_key(name)
+    }
+
     pub(super) fn matrix(&mut self, name: &str) -> Result<Mat<f64>, Damage> {
         take(&mut self.matrices, name)
     }

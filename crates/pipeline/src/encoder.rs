@@ -3,8 +3,8 @@
 use classify::GramSvm;
 use subspace::{MpcaProjection, Projection, Rows};
 
-use super::Codes;
 use crate::Error;
+use crate::codes::Codes;
 
 /// A map from samples to codes that can be stored.
 #[derive(Clone, Debug, PartialEq)]

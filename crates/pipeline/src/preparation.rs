@@ -1,0 +1,80 @@
+//! What turns an image into a sample.
+
+use strum::{Display, EnumString, VariantNames};
+
+/// How a face is found in its image.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Center {
+    /// The image is the face.
+    None,
+    /// The full height, about the vertical mirror axis.
+    Axis,
+    /// As `Axis`, and turned to undo the axis's tilt.
+    Upright,
+    /// Turned, scaled and cropped by the given eye positions.
+    Eyes,
+    /// A range image, cropped in millimetres about the nose tip, with depth measured from it.
+    Nose,
+    /// As `Nose`, and turned to undo the roll of the mirror axis.
+    NoseUpright,
+}
+
+/// How the light is normalised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Light {
+    /// Not at all.
+    None,
+    /// By histogram equalisation.
+    Histeq,
+    /// By taking the logarithm.
+    Log,
+    /// By Tan and Triggs's chain.
+    TanTriggs,
+}
+
+/// What is measured in a face.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Features {
+    /// The values as they are.
+    Pixels,
+    /// Pooled Gabor magnitudes.
+    Gabor,
+    /// Histograms of local binary patterns.
+    Lbp,
+}
+
+/// What turns an image into a sample. The steps run in the order of the fields.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Preparation {
+    /// How the face is found.
+    pub center: Center,
+    /// The width and height. Without it: the image's own, or 100 x 120 by the eyes and 90 x 110
+    /// by the nose.
+    pub size: Option<(u32, u32)>,
+    /// Where the eye on the image's left goes. Without it: at 23% across and 35% down.
+    pub eyes_at: Option<[f32; 2]>,
+    /// Moves the window this many of its pixels to the right, to study a misplaced axis.
+    pub shift: f32,
+    /// How the light is normalised.
+    pub light: Light,
+    /// What is measured.
+    pub features: Features,
+    /// Whether the mirror image of each training and gallery image is added to them.
+    pub mirror: bool,
+}
+
+impl Preparation {
+    /// The image as it is.
+    pub const PLAIN: Self = Self {
+        center: Center::None,
+        size: None,
+        eyes_at: None,
+        shift: 0.0,
+        light: Light::None,
+        features: Features::Pixels,
+        mirror: false,
+    };
+}
