@@ -23,7 +23,7 @@ use facedata::{Kind, Picture};
 pub use self::advice::Advice;
 use self::calibration::Calibration;
 pub use self::calibration::{Rates, Thresholds};
-use self::caution::Usual;
+use self::caution::CodeStatistics;
 use self::conditions::Condition;
 use self::face_check::FaceCheck;
 use self::framing::Proportions;
@@ -49,7 +49,7 @@ pub struct Model {
     rates: Rates,
     encoder: Encoder,
     converged: Option<bool>,
-    usual: Usual,
+    usual: CodeStatistics,
     roster: Roster,
     /// Nothing unless the recipe has an SVM.
     votes: Option<Matcher>,

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::caution::Spread;
 use super::curve::Curve;
-use super::impostors::{Identity, Survey, Visit, visits};
+use super::impostors::{Identity, ImpostorScores, Visit, visits};
 use super::roster::Roster;
 use crate::{Components, Dims, Error, Fitting, Progress, Recipe};
 use pipeline::stages::{Gram, TrainingSet};
@@ -90,19 +90,24 @@ pub(super) struct Calibration {
 }
 
 impl Calibration {
-    /// Nothing if the survey is too small for `rates`.
-    pub(super) fn of(survey: &Survey, rates: Rates, people: f32, templates: f32) -> Option<Self> {
-        if !rates.can_be_measured(survey.people(), survey.visits.len()) {
+    /// Nothing if the scores are too few for `rates`.
+    pub(super) fn of(
+        scores: &ImpostorScores,
+        rates: Rates,
+        people: f32,
+        templates: f32,
+    ) -> Option<Self> {
+        if !rates.can_be_measured(scores.people(), scores.visits.len()) {
             return None;
         }
         // Setting wrong labels aside can leave just too few distances, which the power law makes up for.
-        let verify = survey
+        let verify = scores
             .verify_curve(rates.verify)
-            .or_else(|| survey.verify_curve(2.0 * rates.verify))?;
+            .or_else(|| scores.verify_curve(2.0 * rates.verify))?;
         Some(Self {
-            identify: survey
+            identify: scores
                 .identify_curve(rates.identify)
-                .or_else(|| survey.identify_curve(2.0 * rates.identify))?,
+                .or_else(|| scores.identify_curve(2.0 * rates.identify))?,
             verify,
             people,
             templates,
@@ -159,7 +164,7 @@ pub(super) fn folds(training: &[usize], people_of: &[usize], rates: Rates) -> Ve
 
 /// What the folds showed.
 #[derive(Default)]
-pub(super) struct Trials {
+pub(super) struct FoldResults {
     pub visits: Vec<Visit>,
     /// For each visit, the length of its code over that of a usual training image's.
     pub lengths: Vec<f32>,
@@ -168,7 +173,7 @@ pub(super) struct Trials {
     pub templates: f32,
 }
 
-impl Trials {
+impl FoldResults {
     /// Empty if the method cannot be fitted without some person.
     pub(super) fn run(
         products: &Gram<'_>,

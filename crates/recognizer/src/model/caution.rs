@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use super::arithmetic::{dot, length, median, quantile, squared_distance};
 use super::calibration::Calibration;
-use super::impostors::{Identity, Survey, visits};
+use super::impostors::{Identity, ImpostorScores, visits};
 use crate::{Error, Method, Metric};
 use pipeline::stages::Codes;
 
@@ -69,7 +69,7 @@ impl Spread {
 
 /// What the training images' codes are like.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Usual {
+pub(super) struct CodeStatistics {
     /// Their median distance from their mean.
     pub radius: f32,
     /// The greatest distance that is still usual, as a share of that.
@@ -80,7 +80,7 @@ pub(super) struct Usual {
     pub nearness: f32,
 }
 
-impl Usual {
+impl CodeStatistics {
     /// As far as the training images' `codes` tell, which is all but the nearness.
     pub(super) fn of(codes: &Codes, new_length: f32) -> Self {
         let Spread { radius, reach, .. } = Spread::of(codes);
@@ -95,48 +95,53 @@ impl Usual {
 }
 
 /// Strangers under one condition, among the codes.
-pub(super) struct Crowd {
+pub(super) struct StrangerCloud {
     centre: Vec<f32>,
     radius: f32,
 }
 
 impl Model {
-    pub(super) fn crowds(&self) -> Result<Vec<Crowd>, Error> {
+    pub(super) fn clouds(&self) -> Result<Vec<StrangerCloud>, Error> {
         let averages = self
             .conditions
             .iter()
             .map(|condition| Picture::Floats(condition.average.clone()));
         let centres = self.encode(averages.collect(), false)?;
         let radius = self.usual.radius * self.usual.new_length;
-        let crowds = centres.rows().zip(&self.conditions);
-        Ok(crowds
-            .map(|(centre, condition)| Crowd {
+        let clouds = centres.rows().zip(&self.conditions);
+        Ok(clouds
+            .map(|(centre, condition)| StrangerCloud {
                 centre: centre.into(),
                 radius: radius * condition.spread,
             })
             .collect())
     }
 
-    /// The mean distance from `code` to the nearest crowd. Euclid's stands in for L1 and chi-square.
-    pub(super) fn nearness(&self, code: &[f32], crowds: &[Crowd]) -> f32 {
-        let to_crowd = |Crowd { centre, radius }: &Crowd| match self.recipe.metric {
+    /// The mean distance from `code` to the nearest cloud. Euclid's stands in for L1 and chi-square.
+    pub(super) fn nearness(&self, code: &[f32], clouds: &[StrangerCloud]) -> f32 {
+        let to_cloud = |StrangerCloud { centre, radius }: &StrangerCloud| match self.recipe.metric {
             Metric::Cos => {
                 1.0 - dot(code, centre)
                     / (length(code) * length(centre).hypot(*radius)).max(f32::MIN_POSITIVE)
             }
             _ => squared_distance(code, centre).sqrt().hypot(*radius),
         };
-        crowds.iter().map(to_crowd).fold(f32::MAX, f32::min)
+        clouds.iter().map(to_cloud).fold(f32::MAX, f32::min)
     }
 
     /// A template's share by the first of the three things.
-    pub(super) fn share_by_conditions(&self, code: &[f32], crowds: &[Crowd], is_seen: bool) -> f32 {
-        if crowds.is_empty() || self.usual.nearness <= 0.0 {
+    pub(super) fn share_by_conditions(
+        &self,
+        code: &[f32],
+        clouds: &[StrangerCloud],
+        is_seen: bool,
+    ) -> f32 {
+        if clouds.is_empty() || self.usual.nearness <= 0.0 {
             return 1.0;
         }
-        let ratio = self.nearness(code, crowds) / self.usual.nearness;
+        let ratio = self.nearness(code, clouds) / self.usual.nearness;
         let share = match self.recipe.metric {
-            // The crowds are rough, and the nearest strangers come nearer than their mean says.
+            // The clouds are rough, and the nearest strangers come nearer than their mean says.
             Metric::Cos => (ratio / USUAL_NEARNESS).max(0.0).powi(2),
             // A new image's shorter code is that much nearer to everything.
             _ if !is_seen => ratio / self.usual.new_length.min(1.0).sqrt(),
@@ -159,7 +164,7 @@ impl Model {
     }
 
     /// A template's own share, by its code alone.
-    pub(super) fn own_share(&self, code: &[f32], crowds: &[Crowd], is_seen: bool) -> f32 {
+    pub(super) fn own_share(&self, code: &[f32], clouds: &[StrangerCloud], is_seen: bool) -> f32 {
         // The thresholds were measured on the training images, so only an outlier among those counts.
         let usual_length = self.usual.radius
             * if is_seen {
@@ -168,16 +173,16 @@ impl Model {
                 self.usual.new_length
             };
         self.share_by_length(length(code) / usual_length)
-            .min(self.share_by_conditions(code, crowds, is_seen))
+            .min(self.share_by_conditions(code, clouds, is_seen))
     }
 
     /// Lowers the shares of the templates that were enrolled after training, by the third thing. They
     /// are strangers to the projection, so they also calibrate a model that training could not.
-    pub(super) fn survey_newcomers(&mut self) -> Result<(), Error> {
+    pub(super) fn recalibrate_enrolled(&mut self) -> Result<(), Error> {
         let newcomers = self.roster.rows_where(|template| !template.is_seen);
         self.calibration
             .take_if(|calibration| calibration.is_from_gallery);
-        let Some(survey) = self.survey_of(&newcomers)? else {
+        let Some(scores) = self.impostor_scores_of(&newcomers)? else {
             return Ok(());
         };
         if self.calibration.is_none() {
@@ -187,7 +192,7 @@ impl Model {
                 .collect::<std::collections::HashSet<_>>()
                 .len();
             let measured =
-                Calibration::of(&survey, self.rates, people as f32, newcomers.len() as f32);
+                Calibration::of(&scores, self.rates, people as f32, newcomers.len() as f32);
             self.calibration = measured.map(|calibration| Calibration {
                 is_from_gallery: true,
                 ..calibration
@@ -198,7 +203,7 @@ impl Model {
             .as_ref()
             .map(|calibration| calibration.for_gallery(&self.roster));
         let shares = curves
-            .map(|curves| survey.shares(&curves.identify, f64::MAX))
+            .map(|curves| scores.shares(&curves.identify, f64::MAX))
             .unwrap_or_default();
         for row in newcomers {
             let template = &mut self.roster.templates[row];
@@ -208,7 +213,7 @@ impl Model {
         Ok(())
     }
 
-    fn survey_of(&self, rows: &[usize]) -> Result<Option<Survey>, Error> {
+    fn impostor_scores_of(&self, rows: &[usize]) -> Result<Option<ImpostorScores>, Error> {
         if rows.is_empty() || self.is_svm() {
             return Ok(None);
         }
@@ -227,7 +232,7 @@ impl Model {
             .step_by((rows.len() * rows.len()).div_ceil(MOST_DISTANCES))
             .collect();
         let gallery = Gallery::from_values(codes.values, codes.width, self.recipe.metric)?;
-        Ok(Some(Survey::new(
+        Ok(Some(ImpostorScores::new(
             visits(&gallery, &identities, &visitors)?,
             |row| templates[row].own_share,
         )))

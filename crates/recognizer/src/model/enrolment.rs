@@ -26,9 +26,9 @@ impl Model {
                 .collect(),
             self.recipe.preparation.mirror,
         )?;
-        let crowds = self.crowds()?;
+        let clouds = self.clouds()?;
         let template = |((person, (_, probe)), code): ((usize, &(&str, Probe)), &[f32])| {
-            let share = self.own_share(code, &crowds, false);
+            let share = self.own_share(code, &clouds, false);
             Template {
                 own_share: share,
                 share,
@@ -198,7 +198,7 @@ impl Model {
             std::mem::replace(&mut self.samples, samples),
             self.calibration.clone(),
         );
-        let changed = self.survey_newcomers().and_then(|()| self.refit());
+        let changed = self.recalibrate_enrolled().and_then(|()| self.refit());
         changed.inspect_err(|_| (self.roster, self.samples, self.calibration) = before)
     }
 

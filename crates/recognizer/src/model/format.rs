@@ -13,7 +13,7 @@ use subspace::{MpcaProjection, Projection};
 
 use self::tensors::{Damage, Reader, Tensor, floats, indices, matrix, vector};
 use super::roster::{Roster, Template};
-use super::{Calibration, Condition, FaceCheck, Model, Proportions, Rates, Sample, Usual};
+use super::{Calibration, CodeStatistics, Condition, FaceCheck, Model, Proportions, Rates, Sample};
 use crate::{Error, Recipe, Settings};
 use pipeline::stages::{Codes, Encoder};
 
@@ -44,7 +44,7 @@ struct Basics {
 struct Details {
     screen_loose_bar: f32,
     proportions: Proportions,
-    usual: Usual,
+    usual: CodeStatistics,
     calibration: Option<Calibration>,
     condition_spreads: Vec<f32>,
     is_growing: bool,
@@ -267,7 +267,7 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
         rates: basics.rates,
         encoder: read_encoder(reader, basics.gamma, &stored)?,
         converged: basics.converged,
-        usual: Usual::default(),
+        usual: CodeStatistics::default(),
         roster: Roster::default(),
         votes: None,
         calibration: None,

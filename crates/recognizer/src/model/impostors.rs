@@ -176,7 +176,7 @@ fn pair_of(visit: &Visit, encounter: &Encounter) -> Pair {
 }
 
 /// Visits whose distances are in units of each template's own share of the thresholds.
-pub(super) struct Survey {
+pub(super) struct ImpostorScores {
     pub visits: Vec<Visit>,
     /// The images that may be wrongly labelled.
     astray: HashSet<usize>,
@@ -186,7 +186,7 @@ pub(super) struct Survey {
     pub suspected: BTreeSet<Pair>,
 }
 
-impl Survey {
+impl ImpostorScores {
     /// `share_of` gives each image's share of the thresholds.
     pub(super) fn new(mut visits: Vec<Visit>, share_of: impl Fn(usize) -> f32) -> Self {
         let astray = visits
@@ -205,20 +205,20 @@ impl Survey {
                 encounter.distance /= share_of(encounter.image);
             }
         }
-        let mut survey = Self {
+        let mut scores = Self {
             visits,
             astray,
             mislabelled,
             suspected: BTreeSet::new(),
         };
         // Each pair that is set aside makes the bulk tighter, and the next one plainer.
-        for _ in 0..survey.people().div_ceil(PEOPLE_FOR_A_SUSPICION) {
-            let Some(pair) = survey.most_suspect_pair() else {
+        for _ in 0..scores.people().div_ceil(PEOPLE_FOR_A_SUSPICION) {
+            let Some(pair) = scores.most_suspect_pair() else {
                 break;
             };
-            survey.suspected.insert(pair);
+            scores.suspected.insert(pair);
         }
-        survey
+        scores
     }
 
     pub(super) fn people(&self) -> usize {

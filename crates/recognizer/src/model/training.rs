@@ -5,11 +5,11 @@ use rayon::prelude::*;
 
 use super::advice::UNLIKE_RATE;
 use super::arithmetic::median;
-use super::calibration::{self, Calibration, Trials};
-use super::caution::{UNMEASURED_LENGTH, Usual};
+use super::calibration::{self, Calibration, FoldResults};
+use super::caution::{CodeStatistics, UNMEASURED_LENGTH};
 use super::face_check::{FaceCheck, layout};
 use super::framing::Proportions;
-use super::impostors::Survey;
+use super::impostors::ImpostorScores;
 use super::roster::{Roster, Template, with_mirrors};
 use super::{Advice, Model, Rates, Sample, conditions};
 use crate::{Error, Preparation, Progress, Quiet, Recipe};
@@ -28,7 +28,7 @@ const MISLABELLED_SHARE: f32 = 0.1;
 const MOST_UNLIKE: (f32, usize) = (0.2, 10);
 
 /// The images that a model is fitted to.
-pub(super) struct Lessons<'a> {
+pub(super) struct TrainingImages<'a> {
     pub people: &'a [Name],
     /// For each image, its template as far as it is known.
     pub images: Vec<Template>,
@@ -83,14 +83,14 @@ impl Model {
                 Template::new(sample.person, sample.origin(), signature.outline())
             });
         let prepared = samples.into_iter().map(|sample| sample.prepared).collect();
-        let lessons = Lessons {
+        let training_images = TrainingImages {
             people: dataset.people(),
             images: images.collect(),
             prepared,
             training,
             gallery,
         };
-        let advice = model.fit(lessons, progress)?;
+        let advice = model.fit(training_images, progress)?;
         Ok((model, advice))
     }
 
@@ -133,7 +133,7 @@ impl Model {
             rates,
             encoder: Encoder::Direct,
             converged: None,
-            usual: Usual::default(),
+            usual: CodeStatistics::default(),
             roster: Roster::default(),
             votes: None,
             calibration: None,
@@ -180,14 +180,14 @@ impl Model {
             face_check: face_check_of(samples).0,
             ..self.clone()
         };
-        let lessons = Lessons {
+        let training_images = TrainingImages {
             people: &people,
             images,
             prepared,
             training: all.clone(),
             gallery: all,
         };
-        match refitted.fit(lessons, &Quiet) {
+        match refitted.fit(training_images, &Quiet) {
             // Too little is left to fit the method to, so the last projection stays.
             Err(error) if error.is_too_little_data() => return Ok(()),
             fitted => fitted?,
@@ -201,14 +201,18 @@ impl Model {
     }
 
     /// Learns the projection, the gallery and the thresholds.
-    fn fit(&mut self, lessons: Lessons<'_>, progress: &dyn Progress) -> Result<Vec<Advice>, Error> {
-        let Lessons {
+    fn fit(
+        &mut self,
+        training_images: TrainingImages<'_>,
+        progress: &dyn Progress,
+    ) -> Result<Vec<Advice>, Error> {
+        let TrainingImages {
             people,
             mut images,
             prepared,
             training,
             gallery,
-        } = lessons;
+        } = training_images;
         let recipe = self.recipe;
         let people_of: Vec<usize> = images.iter().map(|image| image.person).collect();
         let table = Table::of(prepared, recipe.preparation.mirror);
@@ -226,7 +230,7 @@ impl Model {
         let products = Gram::new(&table, &rows, fewest.unwrap_or(rows.len()), &[recipe])?;
         self.fit_projection(&products, &rows, &people_of)?;
         progress.tick();
-        let trials = Trials::run(&products, &folds, &people_of, &recipe, progress)?;
+        let fold_results = FoldResults::run(&products, &folds, &people_of, &recipe, progress)?;
 
         let all_rows = Vec::from_iter(0..table.pictures().len());
         let samples = table.view(recipe.face, &all_rows)?;
@@ -241,7 +245,7 @@ impl Model {
         let advice = if self.is_svm() {
             Vec::new()
         } else {
-            self.calibrate(&mut images, &codes, trials, people)?
+            self.calibrate(&mut images, &codes, fold_results, people)?
         };
 
         let templates = gallery.iter().map(|&image| images[image].clone()).collect();
@@ -253,7 +257,7 @@ impl Model {
         let (templates, codes) = with_mirrors(templates, codes, recipe.preparation.mirror);
         self.roster = Roster::new(people, templates, codes, recipe.metric)?;
         self.fit_votes()?;
-        self.survey_newcomers()?;
+        self.recalibrate_enrolled()?;
         Ok(advice)
     }
 
@@ -276,35 +280,40 @@ impl Model {
         &mut self,
         images: &mut [Template],
         codes: &Codes,
-        trials: Trials,
+        fold_results: FoldResults,
         people: &[Name],
     ) -> Result<Vec<Advice>, Error> {
         let seen = codes.select(
             (0..images.len()).filter(|&image| images[image].is_seen),
             None,
         );
-        let new_length = median(trials.lengths.iter().copied()).unwrap_or(UNMEASURED_LENGTH);
-        self.usual = Usual::of(&seen, new_length);
-        let crowds = self.crowds()?;
+        let new_length = median(fold_results.lengths.iter().copied()).unwrap_or(UNMEASURED_LENGTH);
+        self.usual = CodeStatistics::of(&seen, new_length);
+        let clouds = self.clouds()?;
         self.usual.nearness =
-            median(seen.rows().map(|code| self.nearness(code, &crowds))).unwrap_or(0.0);
+            median(seen.rows().map(|code| self.nearness(code, &clouds))).unwrap_or(0.0);
         for (image, code) in images.iter_mut().zip(codes.rows()) {
-            image.own_share = self.own_share(code, &crowds, image.is_seen);
+            image.own_share = self.own_share(code, &clouds, image.is_seen);
         }
         // The projection makes room for an odd training image, which shows only when it is left out.
-        for (visit, length) in trials.visits.iter().zip(&trials.lengths) {
+        for (visit, length) in fold_results.visits.iter().zip(&fold_results.lengths) {
             let share = &mut images[visit.image].own_share;
             *share = share.min(self.share_by_length(length / new_length));
         }
 
-        let survey = Survey::new(trials.visits, |image| images[image].own_share);
-        self.calibration = Calibration::of(&survey, self.rates, trials.people, trials.templates);
+        let scores = ImpostorScores::new(fold_results.visits, |image| images[image].own_share);
+        self.calibration = Calibration::of(
+            &scores,
+            self.rates,
+            fold_results.people,
+            fold_results.templates,
+        );
         let shares = self
             .calibration
             .as_ref()
-            .map(|found| survey.shares(&found.identify, OUTLYING))
+            .map(|found| scores.shares(&found.identify, OUTLYING))
             .unwrap_or_default();
-        for &image in &survey.mislabelled {
+        for &image in &scores.mislabelled {
             images[image].own_share = images[image].own_share.min(MISLABELLED_SHARE);
         }
         for image in images.iter_mut() {
@@ -313,7 +322,7 @@ impl Model {
         Ok(self
             .calibration
             .as_ref()
-            .map(|found| advice(&survey, found, images, people))
+            .map(|found| advice(&scores, found, images, people))
             .unwrap_or_default())
     }
 }
@@ -388,12 +397,12 @@ fn refuse_shared_pictures(dataset: &Dataset, signatures: &[Signature]) -> Result
 }
 
 fn advice(
-    survey: &Survey,
+    scores: &ImpostorScores,
     calibration: &Calibration,
     images: &[Template],
     people: &[Name],
 ) -> Vec<Advice> {
-    let matching = survey
+    let matching = scores
         .suspected
         .iter()
         .map(|&(one, other)| Advice::MayBeOnePerson {
@@ -401,7 +410,7 @@ fn advice(
             other: people[one].to_string(),
         });
     let bound = calibration.identify.threshold(UNLIKE_RATE);
-    let unlike = survey
+    let unlike = scores
         .visits
         .iter()
         .filter(|visit| visit.own_distance.is_some_and(|distance| distance > bound));
@@ -411,7 +420,7 @@ fn advice(
             subject: people[visit.person].to_string(),
         })
         .collect();
-    let compared = survey
+    let compared = scores
         .visits
         .iter()
         .filter(|visit| visit.own_distance.is_some())

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use super::Stored;
 use super::tensors::Damage;
 use crate::model::calibration::{Calibration, FOLDS};
-use crate::model::caution::{UNMEASURED_LENGTH, Usual};
+use crate::model::caution::{CodeStatistics, UNMEASURED_LENGTH};
 use crate::model::curve::Curve;
 use crate::model::roster::{Roster, Template};
 use crate::model::{Model, Thresholds};
@@ -61,7 +61,7 @@ pub(super) fn complete(
     } else {
         1.0
     };
-    model.usual = Usual::of(
+    model.usual = CodeStatistics::of(
         if seen.values.is_empty() {
             &stored.codes
         } else {
@@ -103,7 +103,7 @@ pub(super) fn complete(
             is_from_gallery: false,
         },
     );
-    model.survey_newcomers()?;
+    model.recalibrate_enrolled()?;
     Ok(model)
 }
 
