@@ -3,12 +3,36 @@
 use std::collections::BTreeMap;
 
 use facedata::{Kind, Options};
+use itertools::Itertools;
 use pipeline::{Method, Recipe, SETTINGS, Setting, Settings};
 
 use crate::{Error, limits};
 
-/// What results store in place of the value of a setting that each split chose.
-pub(crate) const TUNED: &str = "tuned";
+/// A setting's value in a run's recipes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Value<'a> {
+    Stated(&'a str),
+    /// Each split chose it.
+    Tuned,
+}
+
+impl<'a> Value<'a> {
+    /// The value that results store as `text`.
+    pub(crate) fn of(text: &'a str) -> Self {
+        if text == Self::Tuned.stored() {
+            Self::Tuned
+        } else {
+            Self::Stated(text)
+        }
+    }
+
+    fn stored(self) -> &'a str {
+        match self {
+            Self::Stated(text) => text,
+            Self::Tuned => "tuned",
+        }
+    }
+}
 
 /// What `weight = auto` chooses from. A tie goes to the first.
 const AUTO_WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
@@ -28,13 +52,24 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
+    /// The candidates of `choices`, each once.
+    pub(crate) fn all_candidates<'a>(choices: impl IntoIterator<Item = &'a Self>) -> Vec<Recipe> {
+        let candidates = choices.into_iter().flat_map(|choice| &choice.candidates);
+        candidates.copied().unique_by(Recipe::settings).collect()
+    }
+
+    /// What equal choices share.
+    pub(crate) fn key(&self) -> Vec<Settings> {
+        self.candidates.iter().map(Recipe::settings).collect()
+    }
+
     /// The settings, with `tuned` for each that the candidates differ in.
     pub(crate) fn settings(&self) -> Settings {
         let mut all = self.candidates.iter().map(Recipe::settings);
         let mut shared = all.next().unwrap_or_default();
         for (key, value) in all.flatten() {
             if shared.get(&key) != Some(&value) {
-                shared.insert(key, TUNED.into());
+                shared.insert(key, Value::Tuned.stored().into());
             }
         }
         shared
@@ -127,60 +162,36 @@ impl Grid {
             limits::RECIPES,
             "give fewer values",
         )?;
-        let choice = |fixed: Settings| {
-            let mut candidates = Vec::new();
-            for settings in self.combinations(fixed, true) {
-                let is_auto = settings
-                    .get("weight")
-                    .is_some_and(|weight| is_auto_weight("weight", weight));
-                let with_weight = |weight: &str| {
-                    settings
-                        .clone()
-                        .into_iter()
-                        .chain([("weight".into(), weight.into())])
-                        .collect()
-                };
-                for settings in if is_auto {
-                    AUTO_WEIGHTS.map(with_weight).into()
-                } else {
-                    vec![settings.clone()]
-                } {
-                    let recipe = Recipe::from_settings(&settings, kind)?;
-                    if !candidates.contains(&recipe) {
-                        candidates.push(recipe);
-                    }
-                }
-            }
-            Ok(Choice { candidates })
-        };
-        self.combinations(Settings::new(), false)
-            .into_iter()
-            .map(choice)
-            .collect()
+        let mut choices = Vec::new();
+        for compared in self.combinations(&Settings::new(), |key| !self.tuned.contains(&key)) {
+            let candidates = self.combinations(&compared, |key| self.tuned.contains(&key));
+            let candidates = candidates.into_iter().flat_map(with_each_auto_weight);
+            let recipes: Vec<Recipe> = candidates
+                .map(|settings| Recipe::from_settings(&settings, kind))
+                .try_collect()?;
+            choices.push(Choice {
+                candidates: recipes.into_iter().unique_by(Recipe::settings).collect(),
+            });
+        }
+        Ok(choices)
     }
 
-    /// `start` with each combination of the tuned settings, or of the others. The face varies
-    /// fastest, so that the faces of one method stand together.
-    fn combinations(&self, start: Settings, tuned: bool) -> Vec<Settings> {
-        let keys = SETTINGS[1..]
+    /// `start` with each combination of the values of those settings that are `wanted`.
+    fn combinations(&self, start: &Settings, wanted: impl Fn(&str) -> bool) -> Vec<Settings> {
+        let keys = SETTINGS
             .iter()
-            .chain(&SETTINGS[..1])
-            .map(|setting| setting.key);
-        let axes = keys
-            .filter(|key| self.tuned.contains(key) == tuned)
-            .filter_map(|key| Some((key, self.values.get(key)?)));
-        axes.fold(vec![start], |all, (key, values)| {
-            let with = |settings: &Settings, value: &String| {
-                settings
-                    .clone()
-                    .into_iter()
-                    .chain([(key.into(), value.clone())])
-                    .collect()
-            };
-            all.iter()
-                .flat_map(|settings| values.iter().map(|value| with(settings, value)))
-                .collect()
-        })
+            .map(|setting| setting.key)
+            .filter(|key| self.has(key) && wanted(key));
+        // The face varies fastest, so that the faces of one method stand together.
+        let keys = keys.sorted_by_key(|key| *key == "face");
+        let axes = keys.map(|key| {
+            self.values[key]
+                .iter()
+                .map(move |value| (key.to_owned(), value.clone()))
+        });
+        axes.multi_cartesian_product()
+            .map(|chosen| start.clone().into_iter().chain(chosen).collect())
+            .collect()
     }
 
     /// The settings that were given but that none of `choices` uses.
@@ -196,6 +207,23 @@ impl Grid {
 
 fn setting_named(key: &str) -> Result<&'static Setting, Error> {
     Ok(Setting::find(&key.trim().to_lowercase().replace('_', "-"))?)
+}
+
+/// The settings themselves, or for `weight = auto` a copy with each weight.
+fn with_each_auto_weight(settings: Settings) -> Vec<Settings> {
+    if !settings
+        .get("weight")
+        .is_some_and(|weight| is_auto_weight("weight", weight))
+    {
+        return vec![settings];
+    }
+    let mut copies = Vec::new();
+    for weight in AUTO_WEIGHTS {
+        let mut copy = settings.clone();
+        copy.insert("weight".into(), weight.into());
+        copies.push(copy);
+    }
+    copies
 }
 
 fn is_auto_weight(key: &str, value: &str) -> bool {

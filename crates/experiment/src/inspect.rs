@@ -4,9 +4,8 @@ use std::collections::BTreeMap;
 
 use facedata::{Dataset, Picture};
 use rayon::prelude::*;
-use serde_json::Value;
 
-use crate::{Error, Progress, Sheet};
+use crate::{Entry, Error, Progress, Sheet};
 
 /// Tables of a data set's people, sizes, conditions, identical images and files passed over.
 /// Every image is decoded, so a damaged one is found.
@@ -46,7 +45,7 @@ pub fn inspect_data(dataset: &Dataset, progress: &dyn Progress) -> Result<Vec<Sh
         .collect();
 
     let with = |has: fn(&facedata::Sample) -> bool| {
-        Value::from(samples.iter().filter(|sample| has(sample)).count())
+        Entry::from(samples.iter().filter(|sample| has(sample)).count())
     };
     let overview = [
         ("name", dataset.name.as_str().into()),

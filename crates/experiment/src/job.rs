@@ -7,16 +7,16 @@ mod tuning;
 
 use std::collections::BTreeSet;
 
-use facedata::{Dataset, Design, Signature, Split};
-use pipeline::stages::Table;
-use pipeline::{Center, Method, Preparation, Recipe};
+use facedata::{Dataset, Design, Split};
+use itertools::Itertools;
+use pipeline::{Center, Preparation, Recipe};
 
 use self::describe::people_in;
 pub use self::describe::unused_eyes;
 pub(crate) use self::describe::{name_apart, without_effect};
 pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
-use crate::summary::distinct;
+use crate::tables::Tables;
 use crate::{Error, Grid, Progress, Run, limits};
 
 /// What a run keeps besides ranks.
@@ -75,7 +75,11 @@ impl Job {
         for grid in grids {
             let of_grid = grid.choices(dataset.kind)?;
             unused.extend(grid.unused(&of_grid));
-            choices = distinct(choices.into_iter().chain(of_grid));
+            choices = choices
+                .into_iter()
+                .chain(of_grid)
+                .unique_by(Choice::key)
+                .collect();
             Error::check_limit(
                 "the grid's recipes",
                 choices.len(),
@@ -83,12 +87,7 @@ impl Job {
                 "give fewer values",
             )?;
         }
-        let recipes = distinct(
-            choices
-                .iter()
-                .flat_map(|choice| &choice.candidates)
-                .copied(),
-        );
+        let recipes = Choice::all_candidates(&choices);
         for recipe in &recipes {
             let settings = recipe.settings();
             unused.retain(|key| !settings.contains_key(*key));
@@ -125,7 +124,7 @@ impl Job {
         let trainings: BTreeSet<_> = splits.iter().map(|split| counts(&split.train)).collect();
         let galleries: BTreeSet<_> = splits.iter().map(|split| counts(&split.gallery)).collect();
         for recipe in &self.recipes {
-            let fitted_on = if recipe.fitting.method == Method::Svm {
+            let fitted_on = if recipe.fitting.method.is_classifier() {
                 &galleries
             } else {
                 &trainings
@@ -160,24 +159,19 @@ impl Job {
     }
 
     fn preparations(&self) -> Vec<Preparation> {
-        distinct(self.recipes.iter().map(|recipe| recipe.preparation))
+        let mut preparations = Vec::new();
+        for recipe in &self.recipes {
+            if !preparations.contains(&recipe.preparation) {
+                preparations.push(recipe.preparation);
+            }
+        }
+        preparations
     }
 
-    pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Prepared, Error> {
-        let preparations = self.preparations();
-        progress.start(
-            &format!("{} on {}: reading", self.name, self.dataset.name),
-            self.dataset.samples().len(),
-        );
-        let (tables, signatures) =
-            Table::prepare(&self.dataset, &preparations, &|| progress.tick())?;
-        let fingerprints = signatures.iter().map(Signature::fingerprint).collect();
-        Ok(Prepared {
-            preparations,
-            tables,
-            fingerprints,
-            originals: facedata::originals(&signatures),
-        })
+    pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Tables, Error> {
+        let stage = format!("{} on {}: reading", self.name, self.dataset.name);
+        progress.start(&stage, self.dataset.samples().len());
+        Tables::read(&self.dataset, self.preparations(), progress)
     }
 }
 
@@ -198,25 +192,5 @@ fn check_eyes(dataset: &Dataset, recipes: &[Recipe]) -> Result<(), Error> {
     match eyeless {
         Some(sample) if needs_eyes => Err(pipeline::Error::NoEyes.about(&sample.name).into()),
         _ => Ok(()),
-    }
-}
-
-/// A job's images, decoded and prepared.
-pub(crate) struct Prepared {
-    pub preparations: Vec<Preparation>,
-    pub tables: Vec<Table>,
-    /// A hash of each decoded image.
-    pub fingerprints: Vec<u64>,
-    /// A number for each image that its copies and near copies share.
-    pub originals: Vec<u64>,
-}
-
-impl Prepared {
-    pub(crate) fn table(&self, preparation: &Preparation) -> &Table {
-        &self.tables[self
-            .preparations
-            .iter()
-            .position(|own| own == preparation)
-            .unwrap_or(0)]
     }
 }

@@ -4,6 +4,7 @@
 #![doc = include_str!("../examples/grid.rs")]
 //! ```
 
+mod entry;
 mod error;
 mod grid;
 mod inspect;
@@ -19,8 +20,10 @@ mod run;
 mod sheet;
 mod study;
 pub mod summary;
+mod tables;
 pub mod text;
 
+pub use entry::Entry;
 pub use error::Error;
 pub use grid::Grid;
 pub use inspect::inspect_data;
@@ -31,7 +34,10 @@ pub use pipeline::{self, facedata};
 pub use pipeline::{Progress, Quiet};
 pub use plan::Plan;
 pub use prepared::write_prepared;
-pub use results::{Answers, Cell, Curve, DataSummary, NotRun, Results, Run, SampleSummary, Strip};
+pub use results::{
+    Answers, Cell, ConditionChoice, Curve, DataSummary, NotRun, Results, Run, SampleSummary, Strip,
+    Study, Variation,
+};
 pub use sheet::Sheet;
-pub use study::{SHIFTS, Study, WEIGHTS, study};
+pub use study::{SHIFTS, WEIGHTS, study};
 pub use text::visible;

@@ -1,5 +1,6 @@
 //! Small pictures of faces, bases and mistakes.
 
+use std::collections::HashSet;
 use std::io::Cursor;
 
 use base64::Engine;
@@ -9,9 +10,9 @@ use image::{DynamicImage, GrayImage, ImageFormat};
 use pipeline::stages::Table;
 use pipeline::{Face, Features, Light, Preparation, Recipe, Settings};
 
-use crate::job::Prepared;
 use crate::run::cells::Used;
-use crate::summary::place_of;
+use crate::tables::Tables;
+
 use crate::summary::{best, label_by, varying};
 use crate::{Error, Run, Strip};
 
@@ -92,7 +93,7 @@ pub(crate) fn aligned(
 /// A face with its halves, and the mean face and first directions of each linear method.
 pub(crate) fn bases(
     dataset: &Dataset,
-    prepared: &Prepared,
+    prepared: &Tables,
     split: &Split,
     used: &[Used<'_>],
     settings: &[Settings],
@@ -124,17 +125,17 @@ pub(crate) fn bases(
         .into_iter()
         .filter(|key| !["metric", "dims"].contains(key))
         .collect();
-    let mut shown = Vec::new();
-    for (Used { recipe, fit }, settings) in used
+    let mut shown = HashSet::new();
+    for (Used { recipe, measured }, settings) in used
         .iter()
         .zip(settings)
-        .filter(|(used, _)| !used.fit.directions.is_empty())
+        .filter(|(used, _)| !used.measured.directions.is_empty())
     {
-        let (title, known) = (label_by(settings, &keys), shown.len());
-        if known == MOST_BASES || place_of(&mut shown, title.clone()) < known {
+        let title = label_by(settings, &keys);
+        if shown.len() == MOST_BASES || !shown.insert(title.clone()) {
             continue;
         }
-        let table = prepared.table(&recipe.preparation);
+        let table = prepared.of(&recipe.preparation);
         let (view, size) = (
             table.view(recipe.face, &split.train)?,
             table.size(recipe.face),
@@ -146,7 +147,7 @@ pub(crate) fn bases(
                 .for_each(|(sum, value)| *sum += value)
         });
         let directions = (1..)
-            .zip(&fit.directions)
+            .zip(&measured.directions)
             .map(|(number, values)| tile(format!("{number}"), &image_of(values, size), None));
         let pictures = std::iter::once(tile("mean", &image_of(&sum, size), None))
             .chain(directions)
@@ -170,7 +171,7 @@ pub(crate) fn mistakes(
     let sets = run.pooled();
     let Some(pooled) = sets
         .last()
-        .and_then(|set| best(&set.1))
+        .and_then(|set| best(&set.recipes))
         .filter(|_| dataset.kind != Kind::Features)
     else {
         return Ok(Vec::new());

@@ -3,6 +3,7 @@
 //! Settings may stand at the top, in a `[[data]]` block or in a `[[recipe]]` block, and the later
 //! of these wins. A plan with one data set may also put that block's keys at the top.
 
+mod keys;
 mod parse;
 
 use std::collections::HashMap;

@@ -1,13 +1,15 @@
 //! What a run found. This is `results.json`, from which every report is drawn.
 
 mod sheets;
+mod study;
 
 use std::path::Path;
 
 use pipeline::Settings;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Study, limits};
+pub use self::study::{ConditionChoice, Study, Variation};
+use crate::{Error, limits};
 
 /// Everything that one command found.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use crate::Entry;
 use crate::text::{for_csv, for_latex, for_markdown};
 
 /// A table of texts, numbers and truth values.
@@ -11,15 +12,15 @@ pub struct Sheet {
     pub title: String,
     /// The columns' names.
     pub header: Vec<String>,
-    /// The cells; null is empty.
-    pub rows: Vec<Vec<Value>>,
+    /// The cells, row by row.
+    pub rows: Vec<Vec<Entry>>,
     /// How to read it.
     pub note: String,
 }
 
 impl Sheet {
     /// A table with the columns `name` and `value`.
-    pub fn of_facts(title: &str, facts: impl IntoIterator<Item = (String, Value)>) -> Self {
+    pub fn of_facts(title: &str, facts: impl IntoIterator<Item = (String, Entry)>) -> Self {
         let mut sheet = Self::new(title, ["name", "value"]);
         for (name, value) in facts {
             sheet.push([name.into(), value]);
@@ -69,13 +70,8 @@ impl Sheet {
     }
 
     /// Adds a row.
-    pub fn push<T: Into<Value>>(&mut self, row: impl IntoIterator<Item = T>) {
+    pub fn push<T: Into<Entry>>(&mut self, row: impl IntoIterator<Item = T>) {
         self.rows.push(row.into_iter().map(T::into).collect());
-    }
-
-    /// A cell for a single-precision number, with no more digits than it has. It is empty unless finite.
-    pub fn number(value: f32) -> Value {
-        value.to_string().parse::<f64>().ok().into()
     }
 
     /// The same table with a note below it.
@@ -89,7 +85,7 @@ impl Sheet {
     /// The same table without the columns that hold nothing.
     pub fn trimmed(mut self) -> Self {
         for column in (0..self.header.len()).rev() {
-            if self.rows.iter().all(|row| text(&row[column]).is_empty()) {
+            if self.rows.iter().all(|row| row[column].is_blank()) {
                 self.header.remove(column);
                 self.rows.iter_mut().for_each(|row| _ = row.remove(column));
             }
@@ -102,25 +98,17 @@ impl Sheet {
         let rows = self
             .rows
             .iter()
-            .map(move |row| row.iter().map(|cell| escape(&text(cell))).collect());
+            .map(move |row| row.iter().map(|cell| escape(&cell.to_string())).collect());
         std::iter::once(self.header.iter().map(|name| escape(name)).collect()).chain(rows)
     }
 
-    /// For each column, whether its cells all start as numbers do, and so align to the right.
+    /// For each column, whether it holds only numbers, and so aligns to the right.
     pub fn numeric(&self) -> Vec<bool> {
-        let is_number = |cell: &Value| {
-            text(cell)
-                .chars()
-                .all(|c| c.is_ascii_digit() || "+-.<%/ to".contains(c))
+        let is_numeric = |column: usize| {
+            let mut entries = self.rows.iter().filter_map(|row| row.get(column));
+            entries.all(|entry| entry.is_numeric() || entry.is_blank())
         };
-        (0..self.header.len())
-            .map(|column| {
-                self.rows
-                    .iter()
-                    .filter_map(|row| row.get(column))
-                    .all(is_number)
-            })
-            .collect()
+        (0..self.header.len()).map(is_numeric).collect()
     }
 
     /// CSV, in which no cell can run as a formula.
@@ -142,7 +130,7 @@ impl Sheet {
                 self.header
                     .iter()
                     .cloned()
-                    .zip(row.iter().cloned())
+                    .zip(row.iter().map(Entry::to_json))
                     .collect::<Value>()
             })
             .collect()
@@ -187,13 +175,5 @@ impl Sheet {
              \\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n",
             lines.join("\n")
         )
-    }
-}
-
-fn text(cell: &Value) -> std::borrow::Cow<'_, str> {
-    match cell {
-        Value::Null => "".into(),
-        Value::String(text) => text.into(),
-        other => other.to_string().into(),
     }
 }

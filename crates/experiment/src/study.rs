@@ -5,11 +5,12 @@ use std::time::{Duration, Instant};
 use facedata::{Dataset, Design, Protocol};
 use pipeline::stages::Table;
 use pipeline::{Face, Recipe, SETTINGS};
-use serde::{Deserialize, Serialize};
 
-use crate::job::Prepared;
 use crate::pictures::{image_of, tile};
-use crate::{Error, Extras, Grid, Job, Progress, Quiet, Run, Strip};
+use crate::tables::Tables;
+use crate::{
+    ConditionChoice, Error, Extras, Grid, Job, Progress, Quiet, Run, Strip, Study, Variation,
+};
 
 /// The weights of the asymmetry that a study tries.
 pub const WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
@@ -22,51 +23,6 @@ const SIDE_LIT: f64 = 1.5;
 /// Every choice of three probe conditions is run if there are this many conditions, and at most
 /// this many images.
 const CHOICES: (std::ops::RangeInclusive<usize>, usize) = (6..=12, 600);
-
-/// The symmetry study of one data set.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Study {
-    /// The weights, the controls and the misplaced axes.
-    pub run: Run,
-    /// For pixels and for Gabor features, how the variation of all images divides.
-    pub variation: Vec<Variation>,
-    /// PCA with each choice of three conditions as the probes.
-    pub choices: Vec<ConditionChoice>,
-    /// The time to fit and score PCA on the full face and on the half-face. It differs from run to
-    /// run, so it is not stored with the results.
-    #[serde(skip)]
-    pub times: Option<[Duration; 2]>,
-}
-
-impl Study {
-    /// A sentence on the times, if they were measured.
-    pub fn timing(&self) -> Option<String> {
-        let [full, half] = self.times?.map(|time| 1000.0 * time.as_secs_f64());
-        Some(format!(
-            "On this machine, fitting and scoring PCA took {full:.1} ms on the full face and {half:.1} ms on the half-face."
-        ))
-    }
-}
-
-/// Shares of the total variation, which sum to 1.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Variation {
-    pub features: String,
-    /// Between people, in the even and the odd part.
-    pub between: [f64; 2],
-    /// Within people, in the even and the odd part.
-    pub within: [f64; 2],
-}
-
-/// Rank-1 with three conditions as the probes.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct ConditionChoice {
-    pub probes: Vec<String>,
-    /// Those of them whose images are far from symmetric, as under side light.
-    pub side_lit: Vec<String>,
-    pub full: f64,
-    pub half: f64,
-}
 
 /// Studies a data set under one design. `base` gives the centring, size and light of the pixels;
 /// the default recipe takes only the centring from it.
@@ -124,7 +80,7 @@ pub fn study(
     main.check_footprint(&Extras::default())?;
     let prepared = main.prepare(progress)?;
     let splits = design.splits(dataset, Some(&prepared.originals))?;
-    let ranks = |job: &Job, prepared: &Prepared, splits, progress| {
+    let ranks = |job: &Job, prepared: &Tables, splits, progress| {
         job.run_splits(
             prepared,
             splits,
@@ -140,7 +96,7 @@ pub fn study(
     };
 
     let tables = [pixel_recipe, default.single(dataset.kind)?]
-        .map(|recipe: Recipe| prepared.table(&recipe.preparation));
+        .map(|recipe: Recipe| prepared.of(&recipe.preparation));
     let parts = [
         Parts::of(dataset, tables[0])?,
         Parts::of(dataset, tables[1])?,
@@ -312,7 +268,7 @@ impl Parts {
 
 fn condition_choices(
     job: &Job,
-    prepared: &Prepared,
+    prepared: &Tables,
     parts: &Parts,
     progress: &dyn Progress,
 ) -> Result<Vec<ConditionChoice>, Error> {

@@ -4,9 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use eval::{Accuracy, Difference, Interval, Jackknife};
 use facedata::Kind;
+use indexmap::IndexMap;
 use pipeline::{Method, Recipe, SETTINGS, Settings};
 
-use crate::grid::TUNED;
+use crate::grid::Value;
 use crate::{Cell, Curve, Run, SampleSummary};
 
 /// The level below which a corrected p-value is significant.
@@ -52,14 +53,15 @@ pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
         .filter(|method| !is_recipes_own(method));
     let word = |key: &&str| {
         let value = settings.get(*key)?;
+        let is_stated = Value::of(value) != Value::Tuned;
         match *key {
             "method" | "recipe" => None,
-            "face" | "metric" | "ica" | "kernel" if value != TUNED => Some(value.clone()),
+            "face" | "metric" | "ica" | "kernel" if is_stated => Some(value.clone()),
             "drop" | "shrinkage" | "weight" | "cost" if value != "0" || *key == "weight" => {
                 Some(format!("{key}={value}"))
             }
             _ if plain.get(*key) == Some(value) => None,
-            "light" | "features" | "size" | "classifier" if value != TUNED => Some(value.clone()),
+            "light" | "features" | "size" | "classifier" if is_stated => Some(value.clone()),
             _ => Some(format!("{key}={value}")),
         }
     };
@@ -84,32 +86,35 @@ pub struct Pooled<'a> {
     pub cells: Vec<&'a Cell>,
 }
 
-/// A probe set's name, and each recipe on it.
-pub type ProbeSetResults<'a> = (&'a str, Vec<Pooled<'a>>);
+/// Each recipe on one probe set.
+#[derive(Clone)]
+pub struct ProbeSetResults<'a> {
+    /// The probe set's name.
+    pub name: &'a str,
+    /// In the order of the run's recipes.
+    pub recipes: Vec<Pooled<'a>>,
+}
 
 impl Run {
     /// Each probe set's results, pooled over the repeats.
     pub fn pooled(&self) -> Vec<ProbeSetResults<'_>> {
-        let (mut names, mut groups) = (Vec::new(), BTreeMap::<_, Vec<&Cell>>::new());
+        let mut cells: IndexMap<&str, BTreeMap<usize, Vec<&Cell>>> = IndexMap::new();
         for cell in &self.cells {
-            groups
-                .entry((place_of(&mut names, cell.probe_set.as_str()), cell.recipe))
-                .or_default()
-                .push(cell);
+            let by_recipe = cells.entry(&cell.probe_set).or_default();
+            by_recipe.entry(cell.recipe).or_default().push(cell);
         }
-        let (keys, mut sets) = (
-            varying(&self.recipes),
-            names
-                .into_iter()
-                .map(|name| (name, Vec::new()))
-                .collect::<Vec<_>>(),
-        );
-        for ((set, recipe), cells) in groups {
-            sets[set].1.push(Pooled {
+        let keys = varying(&self.recipes);
+        let mut sets = Vec::new();
+        for (name, by_recipe) in cells {
+            let recipes = by_recipe.into_iter().map(|(recipe, cells)| Pooled {
                 run: self,
                 recipe,
                 label: label_by(&self.recipes[recipe], &keys),
                 cells,
+            });
+            sets.push(ProbeSetResults {
+                name,
+                recipes: recipes.collect(),
             });
         }
         sets
@@ -141,6 +146,18 @@ impl<'a> Pooled<'a> {
     /// One of them, or nothing if the recipe does not use it.
     pub fn setting(&self, key: &str) -> &'a str {
         self.settings().get(key).map_or("", String::as_str)
+    }
+
+    /// The settings other than `keys`, which the recipes that differ only in those share.
+    pub fn settings_without(&self, keys: &[&str]) -> Settings {
+        let mut settings = self.settings().clone();
+        settings.retain(|key, _| !keys.contains(&key.as_str()));
+        settings
+    }
+
+    /// False for an SVM, which ranks people by votes and never gallery images.
+    pub fn ranks_images(&self) -> bool {
+        self.setting("method") != "svm" && self.setting("classifier") != "svm"
     }
 
     /// The right answers at rank 1.
@@ -290,23 +307,4 @@ pub fn corrected(comparisons: &[Comparison], family: usize) -> Vec<f64> {
         &comparisons.iter().map(Comparison::p).collect::<Vec<_>>(),
         family,
     )
-}
-
-/// The place of `item` in `list`, to which it is added if it is new.
-pub fn place_of<T: PartialEq>(list: &mut Vec<T>, item: T) -> usize {
-    list.iter()
-        .position(|other| *other == item)
-        .unwrap_or_else(|| {
-            list.push(item);
-            list.len() - 1
-        })
-}
-
-/// The `items` without repeats, in order of first appearance.
-pub(crate) fn distinct<T: PartialEq>(items: impl IntoIterator<Item = T>) -> Vec<T> {
-    let mut list = Vec::new();
-    for item in items {
-        place_of(&mut list, item);
-    }
-    list
 }

@@ -365,7 +365,7 @@ fn a_faulty_plan_names_its_line_and_remedy() {
     let cases = [
         (
             "metod = 'pca'",
-            "line 3: `metod` is no key of a plan; the keys are",
+            "line 3: unknown field `metod`, expected one of `path`",
         ),
         (
             "method = ['pca', 'pac']",
@@ -377,7 +377,7 @@ fn a_faulty_plan_names_its_line_and_remedy() {
         ),
         (
             "[[recipe]]\nrepeats = 3",
-            "line 4: repeats belongs in a [[data]] block",
+            "line 4: `repeats` is no setting; keys about data belong in a [[data]] block",
         ),
         (
             "repeats = 3",

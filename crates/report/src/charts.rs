@@ -1,304 +1,194 @@
 //! Which plots a run gets, and what is in them.
 
-use crate::plot::{Axis, COLOURS, DASHES, Plot, Series};
 use experiment::papers::{PAPER_1_METHODS, PAPER_2_METHODS};
-use experiment::summary::place_of;
-use experiment::summary::{Pooled, ProbeSetResults, find, label_by, varying};
+use experiment::summary::{Pooled, ProbeSetResults, find};
 use experiment::{Cell, Curve, Run};
+use itertools::Itertools;
+
+use crate::lines::Lines;
+use crate::plot::{Axis, Plot, Series};
 
 const MOST_RANKS: usize = 20;
+/// Error rates in percent.
 const DET_TICKS: [f64; 6] = [0.01, 0.1, 1.0, 5.0, 20.0, 50.0];
 
-/// A line's name, colour and dash.
-type Style = (String, usize, usize);
-
-/// Recipes that differ only in face, or only in metric, share a colour. If the styles do not go
-/// round, only the best recipes are drawn.
-fn styled<'a, 'b>(
-    recipes: &[&'b Pooled<'a>],
-    left_out: &str,
-) -> (Vec<(&'b Pooled<'a>, Style)>, &'static str) {
-    let settings: Vec<_> = recipes
-        .iter()
-        .map(|pooled| pooled.settings().clone())
-        .collect();
-    let keys: Vec<&str> = varying(&settings)
-        .into_iter()
-        .filter(|key| *key != left_out)
-        .collect();
-    let by_dash = ["face", "metric"]
-        .into_iter()
-        .find(|key| keys.contains(key))
-        .unwrap_or_default();
-    let by_colour: Vec<&str> = keys.iter().copied().filter(|key| *key != by_dash).collect();
-    let (mut colours, mut dashes) = (Vec::new(), Vec::new());
-    let style = |pooled: &&'b Pooled<'a>| {
-        let colour = place_of(&mut colours, label_by(pooled.settings(), &by_colour));
-        (
-            *pooled,
-            (
-                label_by(pooled.settings(), &keys),
-                colour,
-                place_of(&mut dashes, pooled.setting(by_dash)),
-            ),
-        )
-    };
-    let mut lines: Vec<_> = recipes.iter().map(style).collect();
-    if colours.len() <= COLOURS.len() && dashes.len() <= DASHES.len() {
-        return (lines, "");
-    }
-    let all = lines.len();
-    lines.sort_by(|a, b| b.0.rate().total_cmp(&a.0.rate()));
-    lines.truncate(COLOURS.len());
-    lines
-        .iter_mut()
-        .enumerate()
-        .for_each(|(place, (_, style))| (style.1, style.2) = (place, place % DASHES.len()));
-    let remark = if lines.len() < all {
-        " (best recipes)"
-    } else {
-        ""
-    };
-    (lines, remark)
+/// What a CMC curve ranks.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Ranked {
+    People,
+    Images,
 }
 
-fn series(
-    lines: &[(&Pooled<'_>, Style)],
-    points: impl Fn(&Pooled<'_>) -> Option<Vec<(f64, f64)>>,
-) -> Vec<Series> {
-    let one = |(pooled, (name, colour, dash)): &(&Pooled<'_>, Style)| {
-        Some(Series {
-            name: name.clone(),
-            colour: *colour,
-            dash: *dash,
-            points: points(pooled)?,
-        })
-    };
-    lines
-        .iter()
-        .filter_map(one)
-        .filter(|series| !series.points.is_empty())
-        .collect()
+/// A kind of plot of true accepts against false ones.
+struct RocKind {
+    name: &'static str,
+    title: &'static str,
+    x_label: &'static str,
+    y_label: &'static str,
+    curve: fn(&Cell) -> &Option<Curve>,
 }
 
-fn cmc(run: &Run, place: &str, recipes: &[&Pooled<'_>], by_image: bool) -> Option<Plot> {
-    // An SVM ranks people by votes, and never images.
-    let recipes: Vec<_> = recipes
+const VERIFICATION: RocKind = RocKind {
+    name: "roc",
+    title: "ROC",
+    x_label: "False accepts (%)",
+    y_label: "True accepts (%)",
+    curve: |cell| &cell.verification,
+};
+const OPEN_SET: RocKind = RocKind {
+    name: "open-set",
+    title: "Open-set identification",
+    x_label: "Strangers accepted (%)",
+    y_label: "Known probes named (%)",
+    curve: |cell| &cell.open_set,
+};
+
+/// All plots of one probe set, whose data and protocol are called `place`.
+pub(crate) fn of_probe_set(run: &Run, place: &str, set: &ProbeSetResults<'_>) -> Vec<Plot> {
+    let recipes = set.recipes.iter().collect_vec();
+    let lines = Lines::of(&recipes, None);
+    let plots = [
+        cmc(
+            place,
+            &recipes,
+            Ranked::People,
+            run.data.people.len().clamp(2, MOST_RANKS),
+        ),
+        cmc(place, &recipes, Ranked::Images, MOST_RANKS),
+        roc(place, &lines, &VERIFICATION),
+        det(place, &lines),
+        roc(place, &lines, &OPEN_SET),
+        by_dimension(place, &recipes),
+    ];
+    plots.into_iter().flatten().collect()
+}
+
+pub(crate) fn cmc(
+    place: &str,
+    recipes: &[&Pooled<'_>],
+    ranked: Ranked,
+    length: usize,
+) -> Option<Plot> {
+    let by_image = ranked == Ranked::Images;
+    let recipes = recipes
         .iter()
         .copied()
-        .filter(|pooled| !by_image || pooled.setting("method") != "svm")
-        .collect();
-    let (lines, remark) = styled(&recipes, "");
-    let length = if by_image {
-        MOST_RANKS
-    } else {
-        MOST_RANKS.min(run.data.people.len()).max(2)
+        .filter(|recipe| !by_image || recipe.ranks_images());
+    let lines = Lines::of(&recipes.collect_vec(), None);
+    let series = lines.series(|recipe| {
+        let rates = (1..).zip(recipe.cmc(by_image, length));
+        rates
+            .map(|(rank, rate)| (f64::from(rank), 100.0 * rate))
+            .collect()
+    });
+    if series.is_empty() {
+        return None;
+    }
+    let (name, x_label) = match ranked {
+        Ranked::People => ("cmc", "Rank among people"),
+        Ranked::Images => ("cmc-images", "Rank among gallery images"),
     };
-    let series = series(&lines, |pooled| {
-        Some(
-            (1..)
-                .map(f64::from)
-                .zip(
-                    pooled
-                        .cmc(by_image, length)
-                        .into_iter()
-                        .map(|rate| 100.0 * rate),
-                )
-                .collect(),
-        )
-    });
-    let (name, unit) = if by_image {
-        ("cmc-images", "gallery images")
-    } else {
-        ("cmc", "people")
-    };
-    let (x, y) = (
-        Axis::whole(format!("Rank among {unit}"), 1, length),
-        Axis::percent("Probes recognised (%)", &series),
-    );
-    (!series.is_empty()).then(|| {
-        Plot::lines(
-            name,
-            format!("Cumulative match{remark}"),
-            place,
-            x,
-            y,
-            series,
-        )
-    })
-}
-
-/// Each line's false- and true-accept rates, placed by `at`.
-fn tradeoffs(
-    lines: &[(&Pooled<'_>, Style)],
-    pick: fn(&Cell) -> &Option<Curve>,
-    at: impl Fn(f64, f64) -> Option<(f64, f64)>,
-) -> Vec<Series> {
-    series(lines, |pooled| {
-        let rates = pooled.curve(pick)?.true_accepts.into_iter().enumerate();
-        Some(
-            rates
-                .filter_map(|(step, rate)| at(Curve::false_accepts(step), rate.into()))
-                .collect(),
-        )
-    })
-}
-
-fn roc(
-    name: &'static str,
-    [title, x, y]: [&str; 3],
-    place: &str,
-    lines: &[(&Pooled<'_>, Style)],
-    pick: fn(&Cell) -> &Option<Curve>,
-) -> Option<Plot> {
-    let series = tradeoffs(lines, pick, |false_accepts, true_accepts| {
-        Some((false_accepts.log10(), 100.0 * true_accepts))
-    });
-    let lowest = series
-        .iter()
-        .flat_map(|series| &series.points)
-        .map(|point| point.0)
-        .reduce(f64::min)?
-        .floor()
-        .min(-1.0) as i32;
-    let ticks = (lowest..=0).map(|power| {
-        (
-            f64::from(power),
-            format!("{:.*}", (-power - 2).max(0) as usize, 10f64.powi(power + 2)),
-        )
-    });
+    let x = Axis::whole(x_label, 1, length);
+    let y = Axis::percent("Probes recognised (%)", &series);
     Some(Plot::lines(
         name,
-        title,
+        lines.title("Cumulative match"),
         place,
-        Axis::with_ticks(x, ticks.collect()),
-        Axis::percent(y, &series),
+        x,
+        y,
         series,
     ))
 }
 
-fn det(title: String, place: &str, lines: &[(&Pooled<'_>, Style)]) -> Option<Plot> {
-    let shown = |rate: f64| {
+/// A recipe's false- and true-accept rates.
+fn accept_rates(recipe: &Pooled<'_>, kind: &RocKind) -> impl Iterator<Item = (f64, f64)> + use<> {
+    let rates = recipe.curve(kind.curve).map(|curve| curve.true_accepts);
+    let steps = rates.into_iter().flatten().enumerate();
+    steps.map(|(step, rate)| (Curve::false_accepts(step), rate.into()))
+}
+
+fn points(series: &[Series]) -> impl Iterator<Item = (f64, f64)> {
+    series.iter().flat_map(|series| &series.points).copied()
+}
+
+fn roc(place: &str, lines: &Lines<'_>, kind: &RocKind) -> Option<Plot> {
+    let series = lines.series(|recipe| {
+        accept_rates(recipe, kind)
+            .map(|(false_accepts, true_accepts)| (false_accepts.log10(), 100.0 * true_accepts))
+            .collect()
+    });
+    let lowest_power = points(&series).map(|(x, _)| x).reduce(f64::min)?.floor();
+    let ticks = (lowest_power.min(-1.0) as i32..=0).map(|power| {
+        let decimals = (-power - 2).max(0) as usize;
+        (
+            f64::from(power),
+            format!("{:.decimals$}", 10f64.powi(power + 2)),
+        )
+    });
+    let x = Axis::with_ticks(kind.x_label, ticks.collect());
+    let y = Axis::percent(kind.y_label, &series);
+    Some(Plot::lines(
+        kind.name,
+        lines.title(kind.title),
+        place,
+        x,
+        y,
+        series,
+    ))
+}
+
+fn det(place: &str, lines: &Lines<'_>) -> Option<Plot> {
+    let deviate = |rate: f64| {
         (DET_TICKS[0] / 100.0..=0.5)
             .contains(&rate)
             .then(|| eval::probit(rate))
     };
-    let series = tradeoffs(
-        lines,
-        |cell| &cell.verification,
-        |false_accepts, true_accepts| shown(false_accepts).zip(shown(1.0 - true_accepts)),
+    let series = lines.series(|recipe| {
+        accept_rates(recipe, &VERIFICATION)
+            .filter_map(|(false_accepts, true_accepts)| {
+                deviate(false_accepts).zip(deviate(1.0 - true_accepts))
+            })
+            .collect()
+    });
+    let x = det_axis(
+        "False accepts (%)",
+        points(&series).map(|(x, _)| x).reduce(f64::min)?,
     );
-    let axis = |label: &str, least: f64| {
-        let ticks: Vec<_> = DET_TICKS
-            .iter()
-            .map(|tick| (eval::probit(tick / 100.0), tick.to_string()))
-            .collect();
-        Axis::with_ticks(
-            label,
-            ticks[ticks
-                .iter()
-                .rposition(|tick| tick.0 <= least)
-                .unwrap_or(0)
-                .min(ticks.len() - 2)..]
-                .into(),
-        )
-    };
-    let (x, y) = series
+    let y = det_axis(
+        "False rejects (%)",
+        points(&series).map(|(_, y)| y).reduce(f64::min)?,
+    );
+    Some(Plot::lines("det", lines.title("DET"), place, x, y, series))
+}
+
+/// An axis of normal deviates that starts at the last tick before `least`.
+fn det_axis(label: &str, least: f64) -> Axis {
+    let ticks = DET_TICKS.map(|percent| (eval::probit(percent / 100.0), percent.to_string()));
+    let first = ticks
         .iter()
-        .flat_map(|series| &series.points)
-        .copied()
-        .reduce(|a, b| (a.0.min(b.0), a.1.min(b.1)))?;
-    Some(Plot::lines(
-        "det",
-        title,
-        place,
-        axis("False accepts (%)", x),
-        axis("False rejects (%)", y),
-        series,
-    ))
+        .rposition(|(deviate, _)| *deviate <= least)
+        .unwrap_or(0);
+    Axis::with_ticks(label, ticks[first.min(ticks.len() - 2)..].into())
 }
 
 fn by_dimension(place: &str, recipes: &[&Pooled<'_>]) -> Option<Plot> {
-    let same_line = |a: &Pooled<'_>, b: &Pooled<'_>| {
-        a.settings()
+    let line_of = |recipe: &Pooled<'_>| recipe.settings_without(&["dims"]);
+    let on_each_line = recipes.iter().into_group_map_by(|recipe| line_of(recipe));
+    let points_of = |recipe: &Pooled<'_>| {
+        let points = on_each_line[&line_of(recipe)]
             .iter()
-            .all(|(key, value)| key == "dims" || b.setting(key) == value)
+            .filter_map(|other| Some((other.cells[0].dims? as f64, 100.0 * other.rate())));
+        points.sorted_by(|a, b| a.0.total_cmp(&b.0)).collect_vec()
     };
-    let line = |own: &Pooled<'_>| {
-        let same = recipes.iter().filter(|other| same_line(own, other));
-        let mut points: Vec<_> = same
-            .filter_map(|other| Some((other.cells[0].dims? as f64, 100.0 * other.rate())))
-            .collect();
-        points.sort_by(|a, b| a.0.total_cmp(&b.0));
-        (points.len() > 1).then_some(points)
-    };
-    let mut firsts: Vec<&Pooled<'_>> = Vec::new();
-    for pooled in recipes {
-        if !firsts.iter().any(|first| same_line(first, pooled)) && line(pooled).is_some() {
-            firsts.push(pooled);
-        }
-    }
-    let (lines, remark) = styled(&firsts, "dims");
-    let series = series(&lines, line);
-    let most = series
-        .iter()
-        .flat_map(|series| &series.points)
-        .map(|point| point.0)
-        .reduce(f64::max)?;
-    let (x, y) = (
-        Axis::whole("Components kept", 0, most as usize),
-        Axis::percent("Rank-1 (%)", &series),
-    );
-    Some(
-        Plot::lines(
-            "dimensions",
-            format!("Accuracy by dimension{remark}"),
-            place,
-            x,
-            y,
-            series,
-        )
-        .with_markers(),
-    )
-}
-
-pub(super) fn of_probe_set(
-    run: &Run,
-    (name, recipes): &ProbeSetResults<'_>,
-    named: bool,
-) -> Vec<Plot> {
-    let place = &if named {
-        format!("{}, {name}", run.place())
-    } else {
-        run.place()
-    };
-    let recipes: Vec<&Pooled<'_>> = recipes.iter().collect();
-    let (lines, remark) = styled(&recipes, "");
-    let (verification, open) = (
-        format!("ROC{remark}"),
-        format!("Open-set identification{remark}"),
-    );
-    let plots = [
-        cmc(run, place, &recipes, false),
-        cmc(run, place, &recipes, true),
-        roc(
-            "roc",
-            [&verification, "False accepts (%)", "True accepts (%)"],
-            place,
-            &lines,
-            |cell| &cell.verification,
-        ),
-        det(format!("DET{remark}"), place, &lines),
-        roc(
-            "open-set",
-            [&open, "Strangers accepted (%)", "Known probes named (%)"],
-            place,
-            &lines,
-            |cell| &cell.open_set,
-        ),
-        by_dimension(place, &recipes),
-    ];
-    plots.into_iter().flatten().collect()
+    let firsts = recipes.iter().copied().unique_by(|recipe| line_of(recipe));
+    let firsts = firsts.filter(|recipe| points_of(recipe).len() > 1);
+    let lines = Lines::of(&firsts.collect_vec(), Some("dims"));
+    let series = lines.series(points_of);
+    let most = points(&series).map(|(dims, _)| dims).reduce(f64::max)?;
+    let x = Axis::whole("Components kept", 0, most as usize);
+    let y = Axis::percent("Rank-1 (%)", &series);
+    let title = lines.title("Accuracy by dimension");
+    Some(Plot::lines("dimensions", title, place, x, y, series).with_markers())
 }
 
 pub(super) fn of_paper_1(run: &Run, recipes: &[Pooled<'_>]) -> Vec<Plot> {
@@ -328,18 +218,26 @@ pub(super) fn of_paper_1(run: &Run, recipes: &[Pooled<'_>]) -> Vec<Plot> {
     );
     std::iter::once(bars)
         .chain(cmc(
-            run,
             &run.place(),
-            &recipes.iter().collect::<Vec<_>>(),
-            true,
+            &recipes.iter().collect_vec(),
+            Ranked::Images,
+            MOST_RANKS,
         ))
         .collect()
 }
 
-pub(super) fn of_paper_2(run: &Run, (name, recipes): &ProbeSetResults<'_>) -> Option<Plot> {
+pub(super) fn of_paper_2(
+    run: &Run,
+    ProbeSetResults { name, recipes }: &ProbeSetResults<'_>,
+) -> Option<Plot> {
     let recipes: Vec<_> = recipes
         .iter()
         .filter(|pooled| PAPER_2_METHODS.contains(&pooled.setting("method")))
         .collect();
-    cmc(run, &format!("{}, {name}", run.place()), &recipes, false)
+    cmc(
+        &format!("{}, {name}", run.place()),
+        &recipes,
+        Ranked::People,
+        MOST_RANKS,
+    )
 }

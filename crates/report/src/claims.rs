@@ -1,6 +1,6 @@
 //! The papers' claims, judged on the results.
 
-use crate::numbers::{percent, points};
+use experiment::Entry::{Percent, Points};
 use experiment::papers::{PAPER_1_METHODS, PAPER_2_METHODS, PAPER_2_METRICS, PCA_STEPS};
 use experiment::summary::{Comparison, LEVEL, Pooled, best, corrected, find};
 use experiment::{Results, Run, Sheet};
@@ -147,7 +147,13 @@ pub(crate) fn sheet(results: &Results) -> Sheet {
     for (paper, claim, judge) in CLAIMS {
         for run in results.runs.iter().filter(|run| run.experiment == paper) {
             if let Some((verdict, evidence)) = judge(run) {
-                sheet.push([paper, claim, &run.place(), verdict.words(), &evidence]);
+                sheet.push(experiment::row![
+                    paper,
+                    claim,
+                    &run.place(),
+                    verdict.words(),
+                    &evidence
+                ]);
             }
         }
     }
@@ -180,7 +186,7 @@ pub(crate) fn between(
 fn comparisons(run: &Run, compare: impl Fn(&[Pooled<'_>]) -> Vec<Comparison>) -> Vec<Comparison> {
     run.pooled()
         .iter()
-        .flat_map(|set| compare(&set.1))
+        .flat_map(|set| compare(&set.recipes))
         .collect()
 }
 
@@ -202,7 +208,7 @@ fn best_metric(run: &Run, claimed: &str, methods: [&str; 2]) -> Judgement {
 
 fn storage(run: &Run) -> Judgement {
     let sets = run.pooled();
-    let values = |face| Some(find(&sets.first()?.1, &[("face", face)])?.cells[0].values);
+    let values = |face| Some(find(&sets.first()?.recipes, &[("face", face)])?.cells[0].values);
     let (half, full) = (values("ahf")?, values("full")?);
     Some((
         Verdict::of(half as f64 <= 0.52 * full as f64),
@@ -238,16 +244,16 @@ fn equivalence(run: &Run) -> Judgement {
         .max_by(|a, b| a.abs().total_cmp(&b.abs()))?;
     Some((
         verdict,
-        format!("{counts}; largest gap {} points", points(largest)),
+        format!("{counts}; largest gap {} points", Points(largest)),
     ))
 }
 
 fn energy(run: &Run) -> Judgement {
     let sets = run.pooled();
-    let pca = find(&sets.first()?.1, &[("method", "pca")])?.cells[0];
+    let pca = find(&sets.first()?.recipes, &[("method", "pca")])?.cells[0];
     let (energy, dims) = pca.energy.zip(pca.dims)?;
     Some((
         Verdict::of((energy - PUBLISHED_ENERGY).abs() <= ENERGY_TOLERANCE),
-        format!("{dims} components keep {}%", percent(energy)),
+        format!("{dims} components keep {}%", Percent(energy)),
     ))
 }

@@ -1,8 +1,8 @@
 //! The papers' own tables, beside the published figures.
 
 use crate::claims::{Verdict, cell, half_against_full};
-use crate::numbers::{p_value, percent, points};
 use crate::{Section, charts};
+use experiment::Entry::{self, PValue, Percent, Points};
 use experiment::papers::{
     PAPER_1_METHODS, PAPER_2_METHODS, PAPER_2_METRICS, PCA_STEPS, published_1, published_2,
 };
@@ -16,7 +16,7 @@ pub(super) fn adapt(
     sets: &[ProbeSetResults<'_>],
     details: bool,
 ) -> Option<String> {
-    let recipes = &sets.first()?.1;
+    let recipes = &sets.first()?.recipes;
     let is_first = run.experiment == "paper1";
     let tables = if is_first {
         vec![table_1(run, recipes)]
@@ -57,7 +57,7 @@ pub(super) fn adapt(
             count(|gain| gain < 0.0)
         ));
     }
-    let winner = |(name, recipes): &ProbeSetResults<'_>| {
+    let winner = |ProbeSetResults { name, recipes }: &ProbeSetResults<'_>| {
         let top = best(
             recipes
                 .iter()
@@ -66,7 +66,7 @@ pub(super) fn adapt(
         Some(format!(
             "{} on {name} ({}%)",
             top.label,
-            percent(top.rate())
+            Percent(top.rate())
         ))
     };
     Some(format!(
@@ -109,20 +109,20 @@ fn table_1(run: &Run, recipes: &[Pooled<'_>]) -> Sheet {
     for ((method, gain), verdict) in methods.iter().zip(&gains).zip(Verdict::of_each(&gains)) {
         let rate = |face| {
             find(recipes, &[("method", method), ("face", face)])
-                .map(|pooled| percent(pooled.rate()))
+                .map(|pooled| Percent(pooled.rate()))
                 .unwrap_or_default()
         };
         let [full, half] = published_1(run, method)
-            .map(|pair| pair.map(|rate| format!("{rate:.1}")))
+            .map(|pair| pair.map(Entry::Number))
             .unwrap_or_default();
-        let mcnemar = gain.mcnemar.map(p_value).unwrap_or_default();
-        sheet.push([
-            (*method).into(),
+        let mcnemar = gain.mcnemar.map(PValue).unwrap_or_default();
+        sheet.push(experiment::row![
+            *method,
             rate("full"),
             rate("ahf"),
-            points(gain.gain),
+            Points(gain.gain),
             mcnemar,
-            verdict.words().into(),
+            verdict.words(),
             full,
             half,
         ]);
@@ -134,10 +134,10 @@ fn table_1(run: &Run, recipes: &[Pooled<'_>]) -> Sheet {
     ))
 }
 
-fn by_metric(recipes: &[Pooled<'_>], method: &str) -> [String; 3] {
+fn by_metric(recipes: &[Pooled<'_>], method: &str) -> [Entry; 3] {
     PAPER_2_METRICS.map(|metric| {
         cell(recipes, (method, metric))
-            .map(|pooled| percent(pooled.rate()))
+            .map(|pooled| Percent(pooled.rate()))
             .unwrap_or_default()
     })
 }
@@ -157,19 +157,19 @@ fn table_2(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         format!("Paper 2, rank-1 in percent: {}", run.place()),
         header,
     );
-    for ((name, recipes), method) in sets
+    for (ProbeSetResults { name, recipes }, method) in sets
         .iter()
         .flat_map(|set| PAPER_2_METHODS.map(|method| (set, method)))
     {
         let published = published_2(run, name, method)
-            .map(|rates| rates.map(|rate| format!("{rate:.2}")))
+            .map(|rates| rates.map(Entry::Number))
             .unwrap_or_default();
         let probes = format!(
             "{name} ({})",
             recipes.first().map_or(0, |pooled| pooled.accuracy().total)
         );
         sheet.push(
-            [probes, method.into()]
+            [probes.into(), method.into()]
                 .into_iter()
                 .chain(by_metric(recipes, method))
                 .chain(published),
@@ -188,7 +188,7 @@ fn pca_steps(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         format!("Paper 2, ICA beside its PCA step: {}", run.place()),
         header,
     );
-    for ((name, recipes), (ica, pca)) in sets
+    for (ProbeSetResults { name, recipes }, (ica, pca)) in sets
         .iter()
         .flat_map(|set| PCA_STEPS.map(|pair| (set, pair)))
     {
@@ -197,7 +197,7 @@ fn pca_steps(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
             .zip(by_metric(recipes, ica))
             .flat_map(<[_; 2]>::from);
         sheet.push(
-            [(*name).into(), format!("{pca}, {ica}")]
+            [(*name).into(), format!("{pca}, {ica}").into()]
                 .into_iter()
                 .chain(rates),
         );

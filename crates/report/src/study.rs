@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use eval::Accuracy;
 
 use crate::claims::Verdict;
-use crate::numbers::{percent, points};
 use crate::plot::{Axis, Plot, Series};
 use crate::{Section, runs};
+use experiment::Entry::{self, Percent, Points};
 use experiment::summary::{Pooled, best, find};
 use experiment::{SHIFTS, WEIGHTS};
 use experiment::{SampleSummary, Sheet, Study};
@@ -41,7 +41,7 @@ pub(super) fn section(study: &Study) -> Section<'_> {
         ..runs::frame(run)
     };
     // Probe sets are pooled; the table by condition takes them apart again.
-    let mut sets = run.pooled().into_iter().map(|set| set.1);
+    let mut sets = run.pooled().into_iter().map(|set| set.recipes);
     let mut recipes = sets.next().unwrap_or_default();
     sets.for_each(|set| {
         recipes
@@ -79,9 +79,9 @@ pub(super) fn section(study: &Study) -> Section<'_> {
     section
 }
 
-fn rate(pooled: Option<&Pooled<'_>>) -> String {
+fn rate(pooled: Option<&Pooled<'_>>) -> Entry {
     pooled
-        .map(|pooled| percent(pooled.rate()))
+        .map(|pooled| Percent(pooled.rate()))
         .unwrap_or_default()
 }
 
@@ -114,7 +114,7 @@ fn weights(
     let (mut outcomes, mut peaks) = (Vec::new(), Vec::new());
     for ((family, gain), verdict) in families.iter().zip(&gains).zip(Verdict::of_each(&gains)) {
         let control = |key, value| rate(find(recipes, &[("method", family.method), (key, value)]));
-        let rates = family.by_weight.iter().map(|pooled| percent(pooled.rate()));
+        let rates = family.by_weight.iter().map(|pooled| Percent(pooled.rate()));
         let controls = [
             control("face", "left"),
             control("face", "right"),
@@ -133,7 +133,7 @@ fn weights(
         };
         outcomes.push(format!(
             "{} points with {} ({certainty})",
-            points(gain.gain),
+            Points(gain.gain),
             family.name
         ));
         peaks.extend(
@@ -204,18 +204,18 @@ fn breakdown(
     );
     let mut gains = Vec::new();
     for (group, accuracy) in groups {
-        let mut row = vec![group.1.clone(), accuracy.total.to_string()];
+        let mut row = experiment::row![&group.1, accuracy.total];
         for (family, faces) in families.iter().zip(&tallies) {
             let [full, half] = faces
                 .each_ref()
                 .map(|groups| groups.get(group).map_or(0.0, |accuracy| accuracy.rate()));
-            row.extend([percent(full), points(half - full)]);
+            row.extend([Percent(full), Points(half - full)]);
             gains.push((
                 half - full,
                 format!(
                     "{} ({} points with {})",
                     group.1,
-                    points(half - full),
+                    Points(half - full),
                     family.name
                 ),
             ));
@@ -254,12 +254,12 @@ fn variation(section: &mut Section<'_>, place: &str, study: &Study) {
     );
     for variation in &study.variation {
         sheet.push(
-            std::iter::once(variation.features.clone()).chain(
+            std::iter::once(Entry::from(&variation.features)).chain(
                 variation
                     .between
                     .into_iter()
                     .chain(variation.within)
-                    .map(percent),
+                    .map(Percent),
             ),
         );
     }
@@ -273,8 +273,8 @@ fn variation(section: &mut Section<'_>, place: &str, study: &Study) {
         };
         section.conclusions.push(format!(
             "In pixels, the odd part holds {}% of the variation between people and {}% of that within them, so the half-face drops {balance}.",
-            percent(between),
-            percent(within)
+            Percent(between),
+            Percent(within)
         ));
     }
     section
@@ -304,15 +304,15 @@ fn misplaced_axis(
         ["pixels off", "full", "half", "gain"],
     );
     rows.iter().for_each(|&(shift, full, half)| {
-        sheet.push([
-            shift.into(),
-            percent(full),
-            percent(half),
-            points(half - full),
+        sheet.push(experiment::row![
+            shift,
+            Percent(full),
+            Percent(half),
+            Points(half - full),
         ])
     });
     if let [first, .., last] = rows[..] {
-        let (before, after) = (points(first.2 - first.1), points(last.2 - last.1));
+        let (before, after) = (Points(first.2 - first.1), Points(last.2 - last.1));
         section.conclusions.push(format!(
             "With the axis {} pixels off, PCA's gain goes from {before} to {after} points.",
             last.0
@@ -363,20 +363,19 @@ fn choices(section: &mut Section<'_>, place: &str, study: &Study) {
                 .iter()
                 .filter(|own| sign * (own.half - own.full) > 0.0)
                 .count()
-                .to_string()
         });
-        sheet.push([
-            side_lit.to_string(),
-            choices.len().to_string(),
-            percent(full),
-            percent(half),
-            points(half - full),
+        sheet.push(experiment::row![
+            *side_lit,
+            choices.len(),
+            Percent(full),
+            Percent(half),
+            Points(half - full),
             ahead,
             behind,
         ]);
         gains.push(format!(
             "{} points with {side_lit} lit from the side",
-            points(half - full)
+            Points(half - full)
         ));
     }
     let names: std::collections::BTreeSet<&str> = study
@@ -406,7 +405,7 @@ fn savings(section: &mut Section<'_>, study: &Study, recipes: &[Pooled<'_>]) {
         section.conclusions.push(format!(
             "The half-face has {half} values against {full}, which halves a stored basis. Its sums need one more bit, so an 8-bit \
              image shrinks to {}%. Templates stay the same size.",
-            percent(9.0 * half as f64 / (8.0 * full as f64))
+            Percent(9.0 * half as f64 / (8.0 * full as f64))
         ));
     }
     section.notes.extend(study.timing());

@@ -3,10 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use experiment::{Progress, Sheet};
+use experiment::{Entry, Progress, Sheet};
 use recognizer::facedata::{self, Name};
 use recognizer::{Advice, Error, Model, Rates};
-use serde_json::Value;
 
 use super::recognition::{probes, remark_on_eyes};
 use crate::args::{Data, Eyes, Format, Person, RecipeFlags};
@@ -46,15 +45,15 @@ impl Change {
             .chain(model.remarks())
             .collect();
         let mut sheet = Sheet::new("", header);
-        sheet.push::<Value>([
+        sheet.push::<Entry>([
             path.display().to_string().into(),
             self.action.into(),
             self.subject.clone().into(),
             self.images.into(),
             people.len().into(),
             people.iter().map(|person| person.1).sum::<usize>().into(),
-            thresholds.map(|known| Sheet::number(known.identify)).into(),
-            thresholds.map(|known| Sheet::number(known.verify)).into(),
+            thresholds.map(|known| Entry::from(known.identify)).into(),
+            thresholds.map(|known| Entry::from(known.verify)).into(),
             notes.join(" ").into(),
         ]);
         let mut remarks: Vec<String> = self

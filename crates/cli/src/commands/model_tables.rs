@@ -1,9 +1,8 @@
 //! What `inspect` shows of a model.
 
-use experiment::Sheet;
+use experiment::{Entry, Sheet};
 use pipeline::SETTINGS;
 use recognizer::{Model, Photograph, Thresholds};
-use serde_json::Value;
 
 /// Tables of a model's version, thresholds, recipe, people and photographs.
 pub fn inspect_model(model: &Model) -> Vec<Sheet> {
@@ -11,7 +10,7 @@ pub fn inspect_model(model: &Model) -> Vec<Sheet> {
     let threshold = |pick: fn(Thresholds) -> f32| {
         model
             .thresholds()
-            .map_or("none".into(), |known| Sheet::number(pick(known)))
+            .map_or("none".into(), |known| Entry::from(pick(known)))
     };
     let overview = [
         ("format version", model.format().into()),
@@ -45,7 +44,7 @@ pub fn inspect_model(model: &Model) -> Vec<Sheet> {
     ]
 }
 
-fn describe_photograph(photograph: Photograph) -> (String, Value) {
+fn describe_photograph(photograph: Photograph) -> (String, Entry) {
     let source = photograph
         .source
         .as_deref()

@@ -3,11 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use experiment::{Progress, Sheet};
+use experiment::{Entry, Progress, Sheet};
 use rayon::prelude::*;
 use recognizer::facedata::{self, Kind, Landmarks};
 use recognizer::{Error, Match, Model, Probe, Strictness};
-use serde_json::Value;
 
 use crate::args::{Eyes, Format, Person, Range};
 use crate::terminal::{Bar, note, print_sheet, remark};
@@ -54,7 +53,7 @@ pub fn locate(paths: &[PathBuf], range: &Range, format: Format) -> Result<()> {
         match found {
             Ok(axis) => {
                 let numbers = [axis.x, axis.y, axis.angle, axis.score]
-                    .map(|value| Sheet::number((value * 100.0).round() / 100.0 + 0.0));
+                    .map(|value| Entry::from((value * 100.0).round() / 100.0 + 0.0));
                 sheet.push(std::iter::once(path.display().to_string().into()).chain(numbers));
             }
             Err(error) => errors.push(error),
@@ -88,7 +87,7 @@ pub fn probes(model: &Model, images: &[Image], bar: &Bar) -> Vec<Result<Probe, E
 }
 
 /// The name if it is accepted, and otherwise why there is none.
-fn answer(found: Option<&Match>, probe: &Probe) -> Value {
+fn answer(found: Option<&Match>, probe: &Probe) -> Entry {
     match found {
         Some(found) if found.accepted => found.subject.as_str(),
         _ if probe.is_face() => "unknown",
@@ -98,7 +97,7 @@ fn answer(found: Option<&Match>, probe: &Probe) -> Value {
 }
 
 /// A rate to two digits, which is all that it is known to.
-fn rate(found: &Match) -> Value {
+fn rate(found: &Match) -> Entry {
     found
         .stranger_rate
         .and_then(|rate| format!("{:.1e}", rate.max(LEAST_RATE)).parse::<f64>().ok())
@@ -128,38 +127,38 @@ impl Answers {
 
     fn add(&mut self, path: &Path, probe: &Probe, matches: &[Match]) {
         if matches.is_empty() {
-            self.add_without_match(path, answer(None, probe), Value::Null);
+            self.add_without_match(path, answer(None, probe), Entry::Empty);
         }
         for (rank, found) in (1usize..).zip(matches) {
             self.0.push([
                 path.display().to_string().into(),
                 rank.into(),
                 found.subject.as_str().into(),
-                Sheet::number(found.distance),
+                Entry::from(found.distance),
                 found.accepted.into(),
                 if rank == 1 {
                     answer(Some(found), probe)
                 } else {
-                    Value::Null
+                    Entry::Empty
                 },
-                found.threshold.map(Sheet::number).into(),
+                found.threshold.map(Entry::from).into(),
                 rate(found),
-                Value::Null,
+                Entry::Empty,
             ]);
         }
     }
 
-    fn add_without_match(&mut self, path: &Path, answer: Value, error: Value) {
+    fn add_without_match(&mut self, path: &Path, answer: Entry, error: Entry) {
         let image = path.display().to_string().into();
         self.0.push([
             image,
-            1.into(),
+            Entry::Count(1),
             "".into(),
-            Value::Null,
+            Entry::Empty,
             false.into(),
             answer,
-            Value::Null,
-            Value::Null,
+            Entry::Empty,
+            Entry::Empty,
             error,
         ]);
     }
@@ -241,8 +240,8 @@ pub fn verify(
     sheet.push([
         path.display().to_string().into(),
         found.subject.as_str().into(),
-        Sheet::number(found.distance),
-        found.threshold.map(Sheet::number).into(),
+        Entry::from(found.distance),
+        found.threshold.map(Entry::from).into(),
         found.accepted.into(),
         answer(Some(&found), &probe),
         rate(&found),

@@ -3,11 +3,12 @@
 use std::collections::{BTreeSet, HashMap, HashSet};
 
 use facedata::{Dataset, Split};
+use indexmap::IndexSet;
 use pipeline::{Center, Recipe};
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::Prepared;
-use crate::summary::place_of;
+use crate::tables::Tables;
+
 use crate::{DataSummary, Run, SampleSummary};
 
 pub(super) fn people_in(dataset: &Dataset, samples: &[usize]) -> BTreeSet<usize> {
@@ -18,7 +19,7 @@ pub(super) fn people_in(dataset: &Dataset, samples: &[usize]) -> BTreeSet<usize>
 }
 
 /// Notes on probes that are no fair test: copies of images that the method saw, and strangers.
-pub(super) fn overlap(dataset: &Dataset, splits: &[Split], prepared: &Prepared) -> Vec<String> {
+pub(super) fn overlap(dataset: &Dataset, splits: &[Split], prepared: &Tables) -> Vec<String> {
     let [mut identical, mut near_copies, mut strangers] = [const { BTreeSet::new() }; 3];
     for split in splits {
         let seen = |numbers: &[u64]| -> HashSet<u64> {
@@ -114,27 +115,19 @@ pub(super) fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary 
 
 /// Numbers the runs that share a name but not their data, or not their splits.
 pub(crate) fn name_apart(runs: &mut [Run]) {
-    let mut fingerprints: HashMap<String, Vec<String>> = HashMap::new();
-    for run in &mut *runs {
-        let place = place_of(
-            fingerprints.entry(run.data.name.clone()).or_default(),
-            run.data.fingerprint.clone(),
-        );
-        run.data.name = numbered(&run.data.name, place);
-    }
-    let mut seen: HashMap<(String, String), Vec<_>> = HashMap::new();
+    let mut data_by_name: HashMap<String, IndexSet<String>> = HashMap::new();
+    let mut splits_by_name: HashMap<(String, String), IndexSet<Option<u64>>> = HashMap::new();
     for run in runs {
-        let splits = run
-            .files
-            .iter()
-            .find(|file| file.0 == "splits.json")
-            .map(|file| xxh3_64(&file.1));
-        let place = place_of(
-            seen.entry((run.data.name.clone(), run.protocol.clone()))
-                .or_default(),
-            splits,
-        );
-        run.protocol = numbered(&run.protocol, place);
+        let namesakes = data_by_name.entry(run.data.name.clone()).or_default();
+        let (earlier, _) = namesakes.insert_full(run.data.fingerprint.clone());
+        run.data.name = numbered(&run.data.name, earlier);
+
+        let splits = run.files.iter().find(|(name, _)| name == "splits.json");
+        let namesakes = splits_by_name
+            .entry((run.data.name.clone(), run.protocol.clone()))
+            .or_default();
+        let (earlier, _) = namesakes.insert_full(splits.map(|(_, bytes)| xxh3_64(bytes)));
+        run.protocol = numbered(&run.protocol, earlier);
     }
 }
 

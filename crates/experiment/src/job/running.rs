@@ -6,11 +6,12 @@ use facedata::Split;
 use pipeline::Recipe;
 
 use super::describe::{overlap, summarise};
-use super::{Extras, Job, Prepared, count_probes};
+use super::{Extras, Job, count_probes};
 use crate::grid::Choice;
 use crate::run::cells::{self, Fold, Used};
-use crate::run::{Fit, Request, exports, run_trials};
+use crate::run::{Measured, Request, exports, run_trials};
 use crate::summary::label;
+use crate::tables::Tables;
 use crate::{Error, Progress, Run, limits, pictures};
 
 fn same_repeat(a: &Split, b: &Split) -> bool {
@@ -21,7 +22,7 @@ impl Job {
     /// Runs given splits. Without `curves`, only ranks are measured.
     pub(crate) fn run_splits(
         &self,
-        prepared: &Prepared,
+        prepared: &Tables,
         splits: &[Split],
         seed: u64,
         extras: &Extras,
@@ -35,12 +36,14 @@ impl Job {
 
         let mut selections_left = selections.iter();
         for batch in batches(&requests) {
-            let fits = self.fit_all(&self.recipes, prepared, batch, progress)?;
+            let measurements = self.measure_all(&self.recipes, prepared, batch, progress)?;
             let mut folds = Vec::new();
-            for ((request, fits), selection) in batch.iter().zip(&fits).zip(&mut selections_left) {
+            for ((request, measurements), selection) in
+                batch.iter().zip(&measurements).zip(&mut selections_left)
+            {
                 let used = selection.recipes.iter().map(|&place| Used {
                     recipe: &self.recipes[place],
-                    fit: &fits[place],
+                    measured: &measurements[place],
                 });
                 folds.push(Fold {
                     split: request.split,
@@ -88,7 +91,7 @@ impl Job {
         requests
     }
 
-    fn empty_run(&self, prepared: &Prepared, splits: &[Split], seed: u64) -> Run {
+    fn empty_run(&self, prepared: &Tables, splits: &[Split], seed: u64) -> Run {
         Run {
             experiment: self.name.clone(),
             data: summarise(&self.dataset, &prepared.fingerprints),
@@ -106,7 +109,7 @@ impl Job {
     fn add_first_fold(
         &self,
         run: &mut Run,
-        prepared: &Prepared,
+        prepared: &Tables,
         fold: &Fold<'_>,
         extras: &Extras,
     ) -> Result<(), Error> {
@@ -124,20 +127,20 @@ impl Job {
     }
 
     /// For each request, what each of `recipes` gave.
-    pub(super) fn fit_all(
+    pub(super) fn measure_all(
         &self,
         recipes: &[Recipe],
-        prepared: &Prepared,
+        prepared: &Tables,
         requests: &[Request<'_>],
         progress: &dyn Progress,
-    ) -> Result<Vec<Vec<Fit>>, Error> {
+    ) -> Result<Vec<Vec<Measured>>, Error> {
         let stage = format!("{} on {}: fitting", self.name, self.dataset.name);
         progress.start(&stage, requests.len() * recipes.len());
-        let no_fits = || recipes.iter().map(|_| None).collect();
-        let mut fits: Vec<Vec<Option<Fit>>> = std::iter::repeat_with(no_fits)
+        let nothing_yet = || recipes.iter().map(|_| None).collect();
+        let mut measurements: Vec<Vec<Option<Measured>>> = std::iter::repeat_with(nothing_yet)
             .take(requests.len())
             .collect();
-        for (preparation, table) in prepared.preparations.iter().zip(&prepared.tables) {
+        for (preparation, table) in prepared.iter() {
             let places: Vec<usize> = (0..recipes.len())
                 .filter(|&place| recipes[place].preparation == *preparation)
                 .collect();
@@ -146,13 +149,13 @@ impl Job {
             }
             let sharing: Vec<Recipe> = places.iter().map(|&place| recipes[place]).collect();
             let trials = run_trials(&self.dataset, table, &sharing, requests, progress)?;
-            for (of_request, trial) in fits.iter_mut().zip(trials) {
-                for (&place, fit) in places.iter().zip(trial) {
-                    of_request[place] = Some(fit);
+            for (of_request, trial) in measurements.iter_mut().zip(trials) {
+                for (&place, measured) in places.iter().zip(trial) {
+                    of_request[place] = Some(measured);
                 }
             }
         }
-        Ok(fits
+        Ok(measurements
             .into_iter()
             .map(|of_request| of_request.into_iter().flatten().collect())
             .collect())

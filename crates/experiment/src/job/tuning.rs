@@ -3,10 +3,11 @@
 use facedata::{Dataset, Design, Protocol, Split};
 use pipeline::Recipe;
 
-use super::{Job, Prepared};
+use super::Job;
 use crate::grid::Choice;
 use crate::run::Request;
-use crate::summary::distinct;
+use crate::tables::Tables;
+
 use crate::{Error, Extras, Grid, Progress};
 
 const FOLDS: usize = 5;
@@ -44,7 +45,7 @@ impl Job {
     /// A selection for each of the `trainings`.
     pub(super) fn choose(
         &self,
-        prepared: &Prepared,
+        prepared: &Tables,
         trainings: &[&[usize]],
         seed: u64,
         progress: &dyn Progress,
@@ -54,7 +55,7 @@ impl Job {
             .choices
             .iter()
             .filter(|choice| choice.candidates.len() > 1);
-        let rivals = distinct(tuned.flat_map(|choice| &choice.candidates).copied());
+        let rivals = Choice::all_candidates(tuned);
         let mut selections = Vec::new();
         for training in trainings {
             let correct = self
@@ -93,7 +94,7 @@ impl Job {
     fn cross_validate(
         &self,
         recipes: &[Recipe],
-        prepared: &Prepared,
+        prepared: &Tables,
         training: &[usize],
         seed: u64,
         progress: &dyn Progress,
@@ -107,9 +108,9 @@ impl Job {
         if requests.is_empty() {
             return Ok(correct);
         }
-        for fits in self.fit_all(recipes, prepared, &requests, progress)? {
-            for (correct, fit) in correct.iter_mut().zip(fits) {
-                *correct += fit
+        for measurements in self.measure_all(recipes, prepared, &requests, progress)? {
+            for (correct, measured) in correct.iter_mut().zip(measurements) {
+                *correct += measured
                     .outcomes
                     .iter()
                     .map(|outcome| outcome.answers.accuracy().correct)

@@ -1,221 +1,222 @@
 //! Reading a plan, with the line of each key for messages.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use facedata::{Design, Options, Protocol, RangeFormat};
+use facedata::{Design, Options, Protocol};
+use itertools::Itertools;
+use pipeline::{SETTINGS, Setting};
+use serde::Deserialize;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeTable, DeValue, Deserializer};
 
+use super::keys::{DataKeys, Fault, beside};
 use super::{Block, Plan, Source};
 use crate::{Error, Grid, limits};
-
-const DATA_KEYS: [&str; 19] = [
-    "path",
-    "database",
-    "probe",
-    "split",
-    "repeats",
-    "seed",
-    "strangers",
-    "by-condition",
-    "eyes",
-    "labels",
-    "shape",
-    "range",
-    "pixel-mm",
-    "depth-mm",
-    "no-data",
-    "if-release",
-    "if-eyes",
-    "fallback",
-    "tune",
-];
 
 impl Plan {
     /// Reads a plan's file. Paths in it are relative to the file.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::parse(
-            &encoding_rs::UTF_8
-                .decode(&facedata::read_file(path, limits::PLAN_BYTES)?)
-                .0,
-            path,
-        )
+        let bytes = facedata::read_file(path, limits::PLAN_BYTES)?;
+        Self::parse(&encoding_rs::UTF_8.decode(&bytes).0, path)
     }
 
     /// Reads a plan's text, as if it were in the file `path`.
     pub fn parse(text: &str, path: &Path) -> Result<Self, Error> {
-        let text = Text { text, path };
-        let top = DeTable::parse(text.text).map_err(|error| {
-            text.error(error.span().map_or(0, |span| span.start), error.message())
-        })?;
-        let top = top.get_ref();
-        let shared = text.block(&Block::empty(), top, 0, false, &["name", "data", "recipe"])?;
-        let data = top.get("data").map_or(Ok(vec![shared.clone()]), |data| {
-            text.blocks(&shared, data, false)
-        })?;
-        let recipes = top
-            .get("recipe")
-            .map_or(Ok(vec![Block::empty()]), |recipes| {
-                text.blocks(&Block::empty(), recipes, true)
+        let parser = Parser { text, path };
+        let plan = parser
+            .plan()
+            .map_err(|Fault { offset, problem }| Error::Plan {
+                path: path.into(),
+                line: parser.line(offset),
+                problem,
             })?;
-        let name = match top.get("name") {
+        plan.check_blocks()?;
+        Ok(plan)
+    }
+
+    fn check_blocks(&self) -> Result<(), Error> {
+        if self.data.is_empty() || self.recipes.is_empty() {
+            return Err(self.at(1, "a plan needs at least one data set and one recipe"));
+        }
+        for block in &self.data {
+            if block.source.is_none() {
+                return Err(self.at(
+                    block.line,
+                    "no data are named; add path = \"FOLDER\" or database = \"orl\"",
+                ));
+            }
+            if block.options.probe.is_some() && !block.protocols.is_empty() {
+                return Err(self.at(block.line, "give either probe or split, not both"));
+            }
+        }
+        Ok(())
+    }
+}
+
+struct Parser<'a> {
+    text: &'a str,
+    path: &'a Path,
+}
+
+impl Parser<'_> {
+    fn line(&self, offset: usize) -> usize {
+        let before = self.text.bytes().take(offset);
+        1 + before.filter(|&byte| byte == b'\n').count()
+    }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    fn plan(&self) -> Result<Plan, Fault> {
+        let mut top = with_plain_keys(DeTable::parse(self.text)?.into_inner());
+        let name = match top.remove("name") {
             Some(name) => name
                 .get_ref()
                 .as_str()
-                .ok_or_else(|| text.error(name.span().start, "name should be a text in quotes"))?
+                .ok_or_else(|| Fault::at(&name, "name should be a text in quotes"))?
                 .into(),
-            None => path
+            None => self
+                .path
                 .file_stem()
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into(),
         };
-        let fail = |line, problem: &str| {
-            Err(Error::Plan {
-                path: path.into(),
-                line,
-                problem: problem.into(),
-            })
+        let data = top.remove("data");
+        let recipes = top
+            .remove("recipe")
+            .unwrap_or(Spanned::new(0..0, DeValue::Table(DeTable::new())));
+        let shared = self.data_block(Block::empty(), Spanned::new(0..0, DeValue::Table(top)))?;
+        let data = match data {
+            Some(data) => items(data)
+                .into_iter()
+                .map(|item| self.data_block(shared.clone(), item))
+                .try_collect()?,
+            None => vec![shared],
         };
-        if data.is_empty() || recipes.is_empty() {
-            return fail(1, "a plan needs at least one data set and one recipe");
-        }
-        for block in &data {
-            if block.source.is_none() {
-                return fail(
-                    block.line,
-                    "no data are named; add path = \"FOLDER\" or database = \"orl\"",
-                );
-            }
-            if block.options.probe.is_some() && !block.protocols.is_empty() {
-                return fail(block.line, "give either probe or split, not both");
-            }
-        }
-        Ok(Self {
+        let recipes = items(recipes)
+            .into_iter()
+            .map(|item| self.recipe_block(item))
+            .try_collect()?;
+        Ok(Plan {
             name,
-            path: path.into(),
+            path: self.path.into(),
             data,
             recipes,
         })
     }
-}
 
-/// A plan's text, for turning positions into lines.
-struct Text<'a> {
-    text: &'a str,
-    path: &'a Path,
-}
-
-impl Text<'_> {
-    fn line(&self, offset: usize) -> usize {
-        1 + self
-            .text
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count()
+    /// `block`, changed by a table's keys. A text in place of the table is a path.
+    fn data_block(&self, mut block: Block, item: Spanned<DeValue<'_>>) -> Result<Block, Fault> {
+        if let DeValue::String(path) = item.get_ref() {
+            block.line = self.line(item.span().start);
+            block.source = Some(Source::Path(beside(self.folder(), path)));
+            return Ok(block);
+        }
+        let others = self.take_settings(&mut block, item)?;
+        DataKeys::deserialize(Deserializer::from(others))?.apply(block, self.folder())
     }
 
-    fn error(&self, offset: usize, problem: impl ToString) -> Error {
-        Error::Plan {
-            path: self.path.into(),
-            line: self.line(offset),
-            problem: problem.to_string(),
-        }
-    }
-
-    /// `start` changed by the keys of `table`, apart from those in `skipped`.
-    fn block(
-        &self,
-        start: &Block,
-        table: &DeTable<'_>,
-        at: usize,
-        is_recipe: bool,
-        skipped: &[&str],
-    ) -> Result<Block, Error> {
-        let mut block = Block {
-            line: self.line(at),
-            ..start.clone()
-        };
-        for (key, value) in table
-            .iter()
-            .filter(|(key, _)| !skipped.contains(&key.get_ref().as_ref()))
-        {
-            let (at, key) = (
-                key.span().start,
-                key.get_ref().to_lowercase().replace('_', "-"),
-            );
-            if is_recipe && key != "tune" && DATA_KEYS.contains(&key.as_str()) {
-                return Err(self.error(
-                    at,
-                    format!("{key} belongs in a [[data]] block or at the top, before any block"),
-                ));
-            }
-            let values = texts(value.get_ref()).ok_or_else(|| {
-                self.error(at, format!("{key} should be a value or a list of values"))
-            })?;
+    fn recipe_block(&self, item: Spanned<DeValue<'_>>) -> Result<Block, Fault> {
+        let mut block = Block::empty();
+        if let DeValue::String(name) = item.get_ref() {
             block
-                .set(&key, values, self.path.parent().unwrap_or(Path::new("")))
-                .map_err(|problem| self.error(at, problem))?;
-            block.lines.insert(key, self.line(at));
+                .grid
+                .set("recipe", [name.as_ref()])
+                .map_err(|error| Fault::at(&item, error))?;
+            return Ok(block);
         }
-        let is_own = |key: &&str| {
-            block
-                .lines
-                .get(*key)
-                .is_some_and(|line| Some(line) != start.lines.get(*key))
-        };
-        let denies_range = table
-            .get("range")
-            .is_some_and(|value| value.get_ref().as_bool() == Some(false));
-        match ["pixel-mm", "depth-mm", "no-data"]
-            .into_iter()
-            .find(is_own)
-            .filter(|_| denies_range)
-        {
-            Some(key) => Err(self.error(
-                at,
-                format!("{key} is for range images, but range is false; remove one"),
+        let others = self.take_settings(&mut block, item)?;
+        match others.get_ref().keys().next() {
+            Some(key) => Err(Fault::at(
+                key,
+                format!(
+                    "`{}` is no setting; keys about data belong in a [[data]] block or at the top, and the settings are {}",
+                    key.get_ref(),
+                    setting_keys()
+                ),
             )),
             None => Ok(block),
         }
     }
 
-    /// One block for each table in `value`.
-    fn blocks(
+    /// Puts a table's settings into the block's grid, and gives its other keys.
+    fn take_settings<'i>(
         &self,
-        start: &Block,
-        value: &Spanned<DeValue<'_>>,
-        is_recipe: bool,
-    ) -> Result<Vec<Block>, Error> {
-        let block = |item: &Spanned<DeValue<'_>>| match item.get_ref() {
-            DeValue::Table(table) => self.block(start, table, item.span().start, is_recipe, &[]),
-            DeValue::String(path) if !is_recipe => {
-                let source = Some(Source::Path(beside(
-                    self.path.parent().unwrap_or(Path::new("")),
-                    path,
-                )));
-                Ok(Block {
-                    line: self.line(item.span().start),
-                    source,
-                    ..start.clone()
-                })
-            }
-            _ => Err(self.error(
-                item.span().start,
+        block: &mut Block,
+        item: Spanned<DeValue<'i>>,
+    ) -> Result<Spanned<DeTable<'i>>, Fault> {
+        let DeValue::Table(table) = item.get_ref() else {
+            return Err(Fault::at(
+                &item,
                 "write it as a [[data]] or [[recipe]] block",
-            )),
+            ));
         };
-        match value.get_ref() {
-            DeValue::Array(items) => items.iter().map(block).collect(),
-            _ => Ok(vec![block(value)?]),
+        block.line = self.line(item.span().start);
+        let mut others = DeTable::new();
+        for (key, value) in with_plain_keys(table.clone()) {
+            let name = key.get_ref().as_ref();
+            block.lines.insert(name.into(), self.line(key.span().start));
+            if name != "tune" && Setting::find(name).is_err() {
+                others.insert(key, value);
+                continue;
+            }
+            let values = texts(value.get_ref()).ok_or_else(|| {
+                Fault::at(
+                    &key,
+                    format!("{name} should be a value or a list of values"),
+                )
+            })?;
+            let done = match name {
+                "tune" => values.iter().try_for_each(|tuned| block.grid.tune(tuned)),
+                _ => block.grid.set(name, values),
+            };
+            done.map_err(|error| Fault::at(&key, error))?;
+        }
+        Ok(Spanned::new(item.span(), others))
+    }
+}
+
+impl From<toml::de::Error> for Fault {
+    fn from(error: toml::de::Error) -> Self {
+        let mut problem = error.message().to_owned();
+        // Serde knows only the keys that are about data.
+        if problem.starts_with("unknown field") {
+            problem += &format!(", or a setting: {}", setting_keys());
+        }
+        Self {
+            offset: error.span().map_or(0, |span| span.start),
+            problem,
         }
     }
 }
 
-fn beside(folder: &Path, path: &str) -> PathBuf {
-    folder.join(path.replace('\\', "/"))
+fn setting_keys() -> String {
+    SETTINGS
+        .iter()
+        .map(|setting| setting.key)
+        .chain(["tune"])
+        .join(", ")
+}
+
+/// Letter case does not count in a key, and `_` is `-`.
+fn with_plain_keys(table: DeTable<'_>) -> DeTable<'_> {
+    let mut plain = DeTable::new();
+    for (key, value) in table {
+        let name = key.get_ref().to_lowercase().replace('_', "-");
+        plain.insert(Spanned::new(key.span(), name.into()), value);
+    }
+    plain
+}
+
+/// The items of a list, or a value by itself.
+fn items(value: Spanned<DeValue<'_>>) -> Vec<Spanned<DeValue<'_>>> {
+    match value.get_ref() {
+        DeValue::Array(items) => items.to_vec(),
+        _ => vec![value],
+    }
 }
 
 /// A value or a list of values, each as it would be typed after a flag.
@@ -250,80 +251,5 @@ impl Block {
             if_eyes: None,
             fallback: false,
         }
-    }
-
-    fn set(
-        &mut self,
-        key: &str,
-        values: Vec<String>,
-        folder: &Path,
-    ) -> Result<(), Box<dyn std::error::Error>> {
-        fn parsed<T: std::str::FromStr>(key: &str, text: &str, wanted: &str) -> Result<T, String> {
-            text.parse()
-                .map_err(|_| format!("{key} cannot be `{text}`: write {wanted}"))
-        }
-        match key {
-            "tune" => return Ok(values.iter().try_for_each(|key| self.grid.tune(key))?),
-            "split" => {
-                let protocol = |text: &String| match text.parse()? {
-                    Protocol::Saved(_) => Ok(Protocol::Saved(beside(folder, text))),
-                    protocol => Ok::<_, facedata::Error>(protocol),
-                };
-                self.protocols = values.iter().map(protocol).collect::<Result<_, _>>()?;
-                return Ok(());
-            }
-            _ if !DATA_KEYS.contains(&key) => {
-                return self.grid.set(key, values).map_err(|error| match error {
-                    Error::Recipe(pipeline::Error::UnknownSetting { known, .. }) => format!(
-                        "`{key}` is no key of a plan; the keys are name, data, recipe, {}, {known}",
-                        DATA_KEYS.join(", ")
-                    )
-                    .into(),
-                    other => other.into(),
-                });
-            }
-            _ => {}
-        }
-        let [text] = &values[..] else {
-            return Err(
-                format!("{key} takes one value; use another [[data]] block for another").into(),
-            );
-        };
-        let (whole, number, truth) = ("a whole number", "a number", "true or false");
-        match key {
-            "path" => self.source = Some(Source::Path(beside(folder, text))),
-            "database" if text == "synthetic" || text == "synthetic-range" => {
-                self.source = Some(Source::Synthetic {
-                    range: text != "synthetic",
-                })
-            }
-            "database" => {
-                let known = "yale, orl, yaleb, ar, feret, texas, synthetic or synthetic-range, or give a path";
-                self.source = Some(Source::Database(parsed(key, &text.to_lowercase(), known)?));
-            }
-            "probe" => self.options.probe = Some(beside(folder, text)),
-            "eyes" => self.options.eyes = Some(beside(folder, text)),
-            "labels" => self.options.labels = Some(beside(folder, text)),
-            "shape" => self.options.shape = Some(pipeline::parse_size(text)?),
-            "repeats" => self.design.repeats = parsed(key, text, whole)?,
-            "seed" => self.design.seed = parsed(key, text, whole)?,
-            "strangers" => self.design.strangers = parsed(key, text, whole)?,
-            "by-condition" => self.design.by_condition = parsed(key, text, truth)?,
-            "range" => {
-                self.options.range = parsed::<bool>(key, text, truth)?
-                    .then(|| self.options.range.unwrap_or_default())
-            }
-            "pixel-mm" => self.range().pixel_mm = parsed(key, text, number)?,
-            "depth-mm" => self.range().level_mm = Some(parsed(key, text, number)?),
-            "no-data" => self.range().no_data = parsed(key, text, number)?,
-            "if-release" => self.if_release = Some(text.to_lowercase()),
-            "if-eyes" => self.if_eyes = Some(parsed(key, text, truth)?),
-            _ => self.fallback = parsed(key, text, truth)?,
-        }
-        Ok(())
-    }
-
-    fn range(&mut self) -> &mut RangeFormat {
-        self.options.range.get_or_insert_default()
     }
 }

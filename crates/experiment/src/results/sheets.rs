@@ -1,9 +1,8 @@
 //! Results as rows: one for each cell, or one for each probe.
 
 use pipeline::SETTINGS;
-use serde_json::Value;
 
-use crate::{Results, Run, Sheet};
+use crate::{Entry, Results, Run, Sheet};
 
 impl Results {
     /// A row for each cell, with every setting. This is `results.csv`.
@@ -45,7 +44,7 @@ impl Results {
                     &nearest.name,
                 ];
                 let ranks = [answers.rank_by_image[at], answers.rank_by_person[at]]
-                    .map(|rank| Value::from((rank > 0).then_some(rank)));
+                    .map(|rank| Entry::from((rank > 0).then_some(rank)));
                 sheet.push(
                     [number.into()]
                         .into_iter()
@@ -100,7 +99,7 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
         .flat_map(|run| run.cells.iter().map(move |cell| (run, cell)))
     {
         let setting = |key: &str| {
-            Value::from(
+            Entry::from(
                 cell.chosen
                     .get(key)
                     .or(run.recipes[cell.recipe].get(key))
@@ -108,7 +107,7 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
             )
         };
         let accuracy = cell.answers.accuracy();
-        let mut row: Vec<Value> = [&run.experiment, &run.data.name, &run.protocol]
+        let mut row: Vec<Entry> = [&run.experiment, &run.data.name, &run.protocol]
             .map(|name| name.as_str().into())
             .into();
         row.extend([cell.repeat.into(), cell.probe_set.as_str().into()]);

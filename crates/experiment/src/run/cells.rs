@@ -2,17 +2,17 @@
 
 use eval::Roc;
 use facedata::Split;
+use itertools::Itertools;
 use pipeline::{Recipe, Settings};
 
-use super::{Fit, Impostors, Outcome, exports};
-use crate::grid::TUNED;
-use crate::summary::distinct;
+use super::{Impostors, Measured, Outcome, exports};
+use crate::grid::Value;
 use crate::{Answers, Cell, Curve, Run};
 
 /// The candidate that a split used for one of a run's recipes, and what that gave.
 pub(crate) struct Used<'a> {
     pub recipe: &'a Recipe,
-    pub fit: &'a Fit,
+    pub measured: &'a Measured,
 }
 
 /// One split of a repeat.
@@ -30,14 +30,14 @@ impl Fold<'_> {
             .probes
             .iter()
             .position(|set| set.name == probe_set)?;
-        Some(&self.used[recipe].fit.outcomes[place])
+        Some(&self.used[recipe].measured.outcomes[place])
     }
 }
 
 /// Adds a cell for each probe set and each recipe.
 pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool) {
     let probe_sets = folds.iter().flat_map(|fold| &fold.split.probes);
-    for probe_set in distinct(probe_sets.map(|set| set.name.as_str())) {
+    for probe_set in probe_sets.map(|set| set.name.as_str()).unique() {
         for recipe in 0..run.recipes.len() {
             let outcomes: Vec<&Outcome> = folds
                 .iter()
@@ -59,7 +59,10 @@ fn pooled_cell(
     probe_set: &str,
     outcomes: &[&Outcome],
 ) -> Cell {
-    let fits: Vec<&Fit> = folds.iter().map(|fold| fold.used[recipe].fit).collect();
+    let measurements: Vec<&Measured> = folds
+        .iter()
+        .map(|fold| fold.used[recipe].measured)
+        .collect();
     let candidates: Vec<Settings> = folds
         .iter()
         .map(|fold| fold.used[recipe].recipe.settings())
@@ -70,10 +73,19 @@ fn pooled_cell(
         repeat: folds[0].split.repeat,
         probe_set: probe_set.into(),
         chosen: chosen(&run.recipes[recipe], &candidates),
-        values: fits[0].values,
-        dims: fits.iter().filter_map(|fit| fit.dims).min(),
-        energy: fits.iter().filter_map(|fit| fit.energy).reduce(f64::min),
-        converged: fits.iter().filter_map(|fit| fit.converged).min(),
+        values: measurements[0].values,
+        dims: measurements
+            .iter()
+            .filter_map(|measured| measured.dims)
+            .min(),
+        energy: measurements
+            .iter()
+            .filter_map(|measured| measured.energy)
+            .reduce(f64::min),
+        converged: measurements
+            .iter()
+            .filter_map(|measured| measured.converged)
+            .min(),
         answers: joined_answers(outcomes),
         verification: has_curves.then(|| verification(run, outcomes)).flatten(),
         open_set: has_curves.then(|| open_set(outcomes)).flatten(),
@@ -94,11 +106,14 @@ fn joined_answers(outcomes: &[&Outcome]) -> Answers {
 /// For each tuned setting, the values that the folds' `candidates` have.
 fn chosen(settings: &Settings, candidates: &[Settings]) -> Settings {
     let mut chosen = Settings::new();
-    for (key, _) in settings.iter().filter(|(_, value)| *value == TUNED) {
+    for (key, _) in settings
+        .iter()
+        .filter(|(_, value)| Value::of(value) == Value::Tuned)
+    {
         let values = candidates
             .iter()
             .filter_map(|candidate| candidate.get(key).cloned());
-        chosen.insert(key.clone(), distinct(values).join("|"));
+        chosen.insert(key.clone(), values.unique().join("|"));
     }
     chosen
 }

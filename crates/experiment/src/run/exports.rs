@@ -56,7 +56,7 @@ pub(crate) fn add_features(run: &mut Run, used: &[Used<'_>]) -> Result<(), Error
     for (recipe, (samples, codes)) in used
         .iter()
         .enumerate()
-        .filter_map(|(recipe, used)| Some((recipe, used.fit.codes.as_ref()?)))
+        .filter_map(|(recipe, used)| Some((recipe, used.measured.codes.as_ref()?)))
     {
         let mut labels = Sheet::new("", ["image", "subject"]);
         for sample in samples.iter().map(|&at| &run.data.samples[at]) {

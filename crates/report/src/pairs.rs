@@ -1,0 +1,114 @@
+//! The paired tests between a run's recipes.
+
+use experiment::Entry::{self, PValue, Points};
+use experiment::summary::{Comparison, LEVEL, Pooled, ProbeSetResults, best, corrected};
+use experiment::{Run, Sheet, row};
+use itertools::Itertools;
+use rayon::prelude::*;
+
+/// With more recipes than this, only some pairs are shown.
+const ALL_PAIRS_UP_TO: usize = 6;
+
+/// Two recipes that are compared.
+pub(crate) struct Pair<'a> {
+    pub better: &'a Pooled<'a>,
+    worse: &'a Pooled<'a>,
+    comparison: Comparison,
+    corrected_p: f64,
+}
+
+impl<'a> Pair<'a> {
+    fn of(one: &'a Pooled<'a>, other: &'a Pooled<'a>) -> Self {
+        let [better, worse] = if other.rate() > one.rate() {
+            [other, one]
+        } else {
+            [one, other]
+        };
+        Self {
+            better,
+            worse,
+            comparison: better.against(worse),
+            corrected_p: 1.0,
+        }
+    }
+
+    pub(crate) fn is_significant(&self) -> bool {
+        self.corrected_p < LEVEL
+    }
+}
+
+/// Whether one is the other on the full face.
+fn differ_in_face_alone(one: &Pooled<'_>, other: &Pooled<'_>) -> bool {
+    let is_shared = |(key, value): (&String, &String)| {
+        key == "face" || key == "weight" || other.setting(key) == value
+    };
+    (one.setting("face") == "full" || other.setting("face") == "full")
+        && one.settings().iter().all(is_shared)
+}
+
+/// Every pair of a few recipes; of many, the best against each other one and each face against the
+/// full face. The best was picked by these very results, so all possible pairs count in the correction.
+pub(crate) fn pairs<'a>(recipes: &'a [Pooled<'a>], probe_sets: usize) -> Vec<Pair<'a>> {
+    let top = best(recipes).map(|best| best.recipe);
+    let is_shown = |(one, other): &(&Pooled<'_>, &Pooled<'_>)| {
+        recipes.len() <= ALL_PAIRS_UP_TO
+            || top == Some(one.recipe)
+            || top == Some(other.recipe)
+            || differ_in_face_alone(one, other)
+    };
+    let shown = recipes
+        .iter()
+        .tuple_combinations()
+        .filter(is_shown)
+        .collect_vec();
+    let mut pairs: Vec<Pair<'_>> = shown
+        .into_par_iter()
+        .map(|(one, other)| Pair::of(one, other))
+        .collect();
+
+    let possible = probe_sets * recipes.len() * recipes.len().saturating_sub(1) / 2;
+    let comparisons = pairs.iter().map(|pair| pair.comparison).collect_vec();
+    for (pair, p) in pairs.iter_mut().zip(corrected(&comparisons, possible)) {
+        pair.corrected_p = p;
+    }
+    pairs
+}
+
+pub(crate) fn sheet(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+    let header = [
+        "probes",
+        "recipe",
+        "against",
+        "gain",
+        "95%",
+        "McNemar p",
+        "people p",
+        "corrected p",
+        "significant",
+    ];
+    let mut sheet = Sheet::new(format!("Paired tests: {}", run.place()), header);
+    for set in sets {
+        for pair in pairs(&set.recipes, sets.len()) {
+            let Comparison {
+                gain,
+                by_person,
+                mcnemar,
+            } = pair.comparison;
+            sheet.push(row![
+                (sets.len() > 1).then_some(set.name),
+                &pair.better.label,
+                &pair.worse.label,
+                Points(gain),
+                Entry::span(by_person.map(|difference| difference.interval), Points),
+                mcnemar.map(PValue),
+                by_person.map(|difference| PValue(difference.p)),
+                PValue(pair.corrected_p),
+                if pair.is_significant() { "yes" } else { "no" },
+            ]);
+        }
+    }
+    sheet.trimmed().noted(
+"Gains are points of rank-1. People p is a jackknife that leaves out each person in turn, over all repeats. \
+         The larger p is corrected by Holm's method for all possible pairs.",
+)
+}
