@@ -2,6 +2,7 @@
 
 mod distances;
 mod error;
+mod estimate;
 mod evaluation;
 mod intervals;
 mod paired;
@@ -12,6 +13,7 @@ mod threshold;
 
 pub use distances::{Distance, Distances};
 pub use error::Error;
+pub use estimate::{Effect, Estimate};
 pub use evaluation::{Cmc, Evaluation};
 pub use intervals::{Accuracy, Interval, wilson};
 #[cfg(feature = "ndarray")]

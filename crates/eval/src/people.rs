@@ -7,13 +7,11 @@
 
 use std::collections::BTreeMap;
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::ContinuousCDF;
 
+use crate::estimate::student;
 use crate::intervals::score_interval;
-use crate::{Accuracy, Difference, Interval, mcnemar};
-
-/// With one of two people left out, every probe is right whatever the method.
-const FEWEST_PEOPLE: usize = 3;
+use crate::{Accuracy, Difference, Estimate, Interval};
 
 /// One person's part in a rank-1 rate.
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,25 +53,22 @@ impl Jackknife {
             .count()
     }
 
-    fn student(&self) -> Option<StudentsT> {
-        StudentsT::new(0.0, 1.0, self.people() as f64 - 1.0)
-            .ok()
-            .filter(|_| self.people() >= FEWEST_PEOPLE)
-    }
-
-    /// The rate without each of `people`.
-    fn rates_without<'a>(&self, people: impl Iterator<Item = &'a usize>) -> Vec<f64> {
+    /// The rank-1 rate, and what it is without each person.
+    pub fn estimate(&self) -> Estimate {
         let all = self.accuracy();
-        let rate = |person| {
-            let Part { own_probes, freed } = self.parts.get(person).copied().unwrap_or_default();
-            let correct = all.correct - own_probes.correct + freed;
-            Accuracy {
-                correct,
+        let mut changes = BTreeMap::new();
+        for (&person, Part { own_probes, freed }) in &self.parts {
+            let rest = Accuracy {
+                correct: all.correct - own_probes.correct + freed,
                 total: all.total - own_probes.total,
-            }
-            .rate()
-        };
-        people.map(rate).collect()
+            };
+            changes.insert(person, rest.rate() - all.rate());
+        }
+        Estimate {
+            value: all.rate(),
+            changes,
+            people: Some(self.people()),
+        }
     }
 
     /// The 95% interval of the rank-1 rate. Nothing with fewer than three people.
@@ -82,10 +77,10 @@ impl Jackknife {
     /// most the `distinct_probes`. A few people may all happen to be easy, or all hard, so one
     /// imagined person with a rate of a half joins them in that variance.
     pub fn interval(&self, distinct_probes: usize) -> Option<Interval> {
-        let quantile = self.student()?.inverse_cdf(0.975);
+        let quantile = student(self.people())?.inverse_cdf(0.975);
         let (rate, people) = (self.accuracy().rate(), self.people() as f64);
         let imagined_change = (0.5 - rate) / (people + 1.0);
-        let variance = variance(&self.rates_without(self.parts.keys())) + imagined_change.powi(2);
+        let variance = self.estimate().effect().variance + imagined_change.powi(2);
         let tempered = rate + imagined_change;
         let independent =
             (tempered * (1.0 - tempered) / variance).min(distinct_probes.max(1) as f64);
@@ -95,42 +90,11 @@ impl Jackknife {
     /// How much higher this rate is than that of `other`, on the same probes. Nothing with fewer
     /// than three people. Where no person makes any difference to it, `p` is the sign test's.
     pub fn against(&self, other: &Self) -> Option<Difference> {
-        let student = self.student()?;
-        let mut people: Vec<&usize> = self.parts.keys().chain(other.parts.keys()).collect();
-        people.sort_unstable();
-        people.dedup();
-        let [ours, theirs] =
-            [self, other].map(|answers| answers.rates_without(people.iter().copied()));
-        let gains: Vec<f64> = ours
-            .iter()
-            .zip(theirs)
-            .map(|(ours, theirs)| ours - theirs)
-            .collect();
-
-        let mean = self.accuracy().rate() - other.accuracy().rate();
-        let error = variance(&gains).sqrt();
-        let p = match error > 1e-12 {
-            true => 2.0 * student.sf(mean.abs() / error),
-            false => mcnemar(if mean == 0.0 { 0 } else { self.people() }, 0),
-        };
-        let reach = student.inverse_cdf(0.975) * error;
+        let gain = self.estimate().minus(&other.estimate()).effect();
         Some(Difference {
-            mean,
-            interval: Interval {
-                low: mean - reach,
-                high: mean + reach,
-            },
-            p,
+            mean: gain.value,
+            interval: gain.interval()?,
+            p: gain.p_against(0.0)?,
         })
     }
-}
-
-fn variance(left_out: &[f64]) -> f64 {
-    let count = left_out.len() as f64;
-    let mean = left_out.iter().sum::<f64>() / count;
-    (count - 1.0) / count
-        * left_out
-            .iter()
-            .map(|rate| (rate - mean).powi(2))
-            .sum::<f64>()
 }

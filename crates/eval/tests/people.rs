@@ -147,3 +147,18 @@ fn tests_and_intervals_keep_their_levels_with_few_people_and_many() {
         }
     }
 }
+
+/// With one score for each person, the jackknife gives Student's interval for their mean.
+#[test]
+fn an_estimate_of_scores_has_students_interval() {
+    let scores = |values: [f64; 5]| eval::Estimate::of_scores(values.into_iter().enumerate());
+    let gain = scores([3.0, 5.0, 7.0, 9.0, 11.0])
+        .minus(&scores([2.0, 3.0, 4.0, 5.0, 6.0]))
+        .effect();
+    // The differences 1 to 5 have a variance of 2.5, and t at 4 degrees of freedom is 2.7764.
+    let reach = 2.776_445 * (2.5f64 / 5.0).sqrt();
+    assert!((gain.interval().unwrap().low - (3.0 - reach)).abs() < 1e-4);
+    assert!((gain.p_against(3.0 + reach).unwrap() - 0.05).abs() < 1e-4);
+    let both = eval::Effect::mean_of_independent(&[gain, gain]);
+    assert!((both.interval().unwrap().high - (3.0 + reach / 2f64.sqrt())).abs() < 1e-4);
+}
