@@ -57,6 +57,9 @@ pub enum Command {
         out: PathBuf,
         #[command(flatten)]
         keep: Keep,
+        /// Also print the notes, the further evidence and the study's tables
+        #[arg(long)]
+        verbose: bool,
     },
     /// Measure recipes on one data set; comma lists make a grid
     #[command(after_help = "Examples:
@@ -105,6 +108,9 @@ pub enum Command {
         /// Leave pictures of faces out
         #[arg(long)]
         no_faces: bool,
+        /// Print all of a reproduction, and not one screen
+        #[arg(long)]
+        verbose: bool,
     },
     /// Find the mirror axis of faces, or with --range their nose tips
     #[command(after_help = "Example:\n  halfface locate portrait.jpg --format csv")]

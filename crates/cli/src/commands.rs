@@ -9,12 +9,12 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
-use experiment::{Contents, Output, PLANS, Plan, Results};
+use experiment::{Contents, Output, PLANS};
 use recognizer::facedata::Options;
 use recognizer::{Model, Rates};
 
 use crate::args::{Cli, Command, RecipeFlags};
-use crate::terminal::{Bar, note, print, print_sheets, remark};
+use crate::terminal::{Bar, Printing, note, print, print_sheets, remark};
 
 pub fn run(
     Cli {
@@ -33,17 +33,13 @@ pub fn run(
             databases,
             out,
             keep,
-        } => {
-            let (folder, extras) = (databases.folder(), keep.extras(true)?);
-            note(&format!("databases are read from {}", folder.display()));
-            experiments::present(
-                Some(&out),
-                Contents::report(extras.is_biometric()),
-                &experiment::reproduction_inputs(&folder)?,
-                format,
-                || Ok(experiment::reproduce(&folder, &extras, &Bar::new(true))?),
-            )?;
-        }
+            verbose,
+        } => experiments::reproduce(
+            &databases.folder(),
+            &out,
+            &keep,
+            Printing { format, verbose },
+        )?,
         Command::Evaluate(comparison) => experiments::evaluate(&comparison, format)?,
         Command::Study(comparison) => experiments::study(&comparison, format)?,
         Command::Run {
@@ -51,17 +47,7 @@ pub fn run(
             databases,
             out,
             keep,
-        } => {
-            let (plan, extras) = (Plan::open(&plan)?, keep.extras(out.is_some())?);
-            let folder = databases.folder();
-            experiments::present(
-                out.as_deref(),
-                Contents::report(extras.is_biometric()),
-                &plan.inputs(&folder),
-                format,
-                || Ok(plan.run(&folder, &extras, &Bar::new(false))?),
-            )?;
-        }
+        } => experiments::run_plan(&plan, &databases.folder(), out.as_deref(), &keep, format)?,
         Command::Plan { name } => PLANS
             .iter()
             .filter(|plan| plan.0 == name)
@@ -70,19 +56,13 @@ pub fn run(
             results,
             out,
             no_faces,
-        } => {
-            let mut results = Results::load(&results)?;
-            if no_faces {
-                results.remove_faces();
-            }
-            experiments::present(
-                out.as_deref(),
-                Contents::report(results.has_faces()),
-                &[],
-                format,
-                || Ok(results),
-            )?;
-        }
+            verbose,
+        } => experiments::redraw(
+            &results,
+            out.as_deref(),
+            no_faces,
+            Printing { format, verbose },
+        )?,
         Command::Locate { images, range } => recognition::locate(&images, &range, format)?,
         Command::Prepare { data, out, recipe } => {
             let input = data.input(&recipe);

@@ -1,14 +1,15 @@
 //! Results on standard output; notes and progress on standard error.
 
+mod bar;
+
+use std::collections::HashSet;
 use std::io::{self, ErrorKind, Write};
-use std::sync::{Mutex, MutexGuard};
-use std::time::{Duration, Instant};
 
 use comfy_table::{CellAlignment, Table, presets};
-use experiment::{Progress, Results, Sheet, visible};
-use indicatif::{ProgressBar, ProgressStyle};
-use report::Report;
+use experiment::{Results, Sheet, visible};
+use report::{Brief, Report};
 
+pub use self::bar::Bar;
 use crate::args::Format;
 
 pub fn note(text: &str) {
@@ -73,32 +74,46 @@ pub fn print_sheets(sheets: &[Sheet], format: Format) -> anyhow::Result<()> {
     }
 }
 
-pub fn print_results(results: &Results, format: Format) -> anyhow::Result<()> {
-    let mut said = std::collections::HashSet::new();
-    for (data, text) in results
-        .notes()
-        .into_iter()
-        .filter(|found| said.insert(found.clone()))
-    {
-        note(&format!("note: {data}: {text}"));
-    }
+/// How results are printed.
+#[derive(Clone, Copy)]
+pub struct Printing {
+    pub format: Format,
+    /// Whether a reproduction may take more than one screen.
+    pub verbose: bool,
+}
+
+pub fn print_results(
+    results: &Results,
+    Printing { format, verbose }: Printing,
+) -> anyhow::Result<()> {
     if format != Format::Table {
-        results.not_run.iter().for_each(|skipped| {
+        print_notes(results);
+        for skipped in &results.not_run {
             note(&format!(
                 "note: {} was not run: {}",
                 skipped.dataset, skipped.reason
-            ))
-        });
-        return print_sheet(
-            &if results.runs.is_empty() {
-                results.study_cells()
-            } else {
-                results.cells()
-            },
-            format,
+            ));
+        }
+        let cells = if results.runs.is_empty() {
+            results.study_cells()
+        } else {
+            results.cells()
+        };
+        return print_sheet(&cells, format);
+    }
+    if results.reproduction && !verbose {
+        let Brief { lines, tables } = Brief::of(results);
+        let lines = lines.iter().map(|line| visible(line) + "\n").collect();
+        return print(
+            [vec![lines], tables.iter().map(as_table).collect()]
+                .concat()
+                .join("\n"),
         );
     }
-    let (report, mut parts) = (Report::of(results, false), Vec::new());
+
+    print_notes(results);
+    let report = Report::of(results, false);
+    let mut parts = Vec::new();
     for section in &report.sections {
         parts.extend(section.tables.iter().map(as_table));
         parts.push(
@@ -114,79 +129,11 @@ pub fn print_results(results: &Results, format: Format) -> anyhow::Result<()> {
     print(parts.join("\n"))
 }
 
-/// Away from a terminal, a stage that lasts says how far it is after each such time.
-const QUIET_TIME: Duration = Duration::from_secs(2);
-
-/// A bar on a terminal. Elsewhere an occasional line, and one for each job if `verbose`.
-pub struct Bar {
-    bar: ProgressBar,
-    verbose: bool,
-    said: Mutex<Said>,
-}
-
-/// What a bar that is not drawn has written.
-struct Said {
-    job: String,
-    when: Instant,
-    lines: u32,
-}
-
-impl Bar {
-    pub fn new(verbose: bool) -> Self {
-        let style = ProgressStyle::with_template("{msg} [{bar:24}] {pos}/{len} {elapsed}");
-        let bar = ProgressBar::no_length().with_style(
-            style
-                .unwrap_or_else(|_| ProgressStyle::default_bar())
-                .progress_chars("=> "),
-        );
-        Self {
-            bar,
-            verbose,
-            said: Mutex::new(Said {
-                job: String::new(),
-                when: Instant::now(),
-                lines: 0,
-            }),
+fn print_notes(results: &Results) {
+    let mut said = HashSet::new();
+    for (data, text) in results.notes() {
+        if said.insert((data, text.clone())) {
+            note(&format!("note: {data}: {text}"));
         }
-    }
-
-    fn said(&self) -> Option<MutexGuard<'_, Said>> {
-        self.said.lock().ok().filter(|_| self.bar.is_hidden())
-    }
-}
-
-impl Progress for Bar {
-    fn start(&self, what: &str, steps: usize) {
-        let job = what.split(": ").next().unwrap_or(what);
-        if let Some(mut said) = self.said().filter(|said| self.verbose && said.job != job) {
-            note(&format!("running {job}"));
-            (said.job, said.when) = (job.into(), Instant::now());
-        }
-        self.bar.set_message(visible(what));
-        self.bar.set_length(steps as u64);
-        self.bar.set_position(0);
-    }
-
-    fn tick(&self) {
-        self.bar.inc(1);
-        // The lines come ever more rarely, so that a long job does not fill a log.
-        if let Some(mut said) = self
-            .said()
-            .filter(|said| said.when.elapsed() > QUIET_TIME * (1 + said.lines))
-        {
-            note(&format!(
-                "{}: {} of {}",
-                self.bar.message(),
-                self.bar.position(),
-                self.bar.length().unwrap_or(0)
-            ));
-            (said.when, said.lines) = (Instant::now(), said.lines + 1);
-        }
-    }
-}
-
-impl Drop for Bar {
-    fn drop(&mut self) {
-        self.bar.finish_and_clear();
     }
 }

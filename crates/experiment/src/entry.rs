@@ -3,6 +3,7 @@
 use std::fmt;
 
 use eval::{Accuracy, Interval};
+use itertools::Itertools;
 use serde_json::Value;
 
 /// The content of a table's cell.
@@ -30,6 +31,8 @@ pub enum Entry {
     Fraction(Accuracy),
     /// The two ends of an interval.
     Span(Box<[Entry; 2]>),
+    /// Numbers that belong together, such as the rates of both faces.
+    Several(Vec<Entry>),
 }
 
 /// A row of a [`Sheet`](crate::Sheet), from values of any types that an [`Entry`] can hold.
@@ -81,6 +84,7 @@ impl fmt::Display for Entry {
             Self::PValue(p) if *p < 0.001 => out.write_str("<0.001"),
             Self::PValue(p) => write!(out, "{p:.3}"),
             Self::Fraction(Accuracy { correct, total }) => write!(out, "{correct}/{total}"),
+            Self::Several(entries) => out.write_str(&entries.iter().join(" / ")),
             Self::Span(ends) => write!(out, "{} to {}", ends[0], ends[1]),
         }
     }

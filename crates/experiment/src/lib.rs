@@ -4,6 +4,7 @@
 #![doc = include_str!("../examples/grid.rs")]
 //! ```
 
+pub mod claims;
 mod entry;
 mod error;
 mod grid;
@@ -15,6 +16,7 @@ pub mod papers;
 mod pictures;
 mod plan;
 mod prepared;
+mod reproduction;
 mod results;
 mod run;
 mod sheet;
@@ -29,11 +31,12 @@ pub use grid::Grid;
 pub use inspect::inspect_data;
 pub use job::{Extras, Job, choose_recipe, unused_eyes};
 pub use output::{Contents, Input, Output, is_report_file};
-pub use papers::{PLANS, reproduce, reproduction_inputs};
+pub use pictures::halves;
 pub use pipeline::{self, facedata};
 pub use pipeline::{Progress, Quiet};
 pub use plan::Plan;
 pub use prepared::write_prepared;
+pub use reproduction::{PLANS, reproduce, reproduction_inputs};
 pub use results::{
     Answers, Cell, ConditionChoice, Curve, DataSummary, NotRun, Results, Run, SampleSummary, Strip,
     Study, Variation,

@@ -1,17 +1,63 @@
-//! The two papers: their plans, and the figures that they published.
+//! The two papers, and the figures that they published.
 
-use std::path::Path;
+use crate::{Results, Run};
 
-use crate::{Error, Extras, Input, Plan, Progress, Results, Run, study};
+/// One of the two papers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Paper {
+    /// Paper 1, on the average-half-face.
+    HalfFace,
+    /// Paper 2, on PCA, LDA and ICA.
+    Subspaces,
+}
 
-/// The plans that ship with halfface, by name: the papers' own, and examples to start from.
-pub const PLANS: [(&str, &str); 5] = [
-    ("paper1", include_str!("../plans/paper1.toml")),
-    ("paper2", include_str!("../plans/paper2.toml")),
-    ("baselines", include_str!("../plans/baselines.toml")),
-    ("dimensions", include_str!("../plans/dimensions.toml")),
-    ("tuning", include_str!("../plans/tuning.toml")),
-];
+impl Paper {
+    /// 1 or 2.
+    pub fn number(self) -> usize {
+        match self {
+            Self::HalfFace => 1,
+            Self::Subspaces => 2,
+        }
+    }
+
+    /// Its authors and its title.
+    pub fn reference(self) -> &'static str {
+        match self {
+            Self::HalfFace => {
+                "Harguess and Aggarwal, A Case for the Average-Half-Face in 2D and 3D for Face Recognition"
+            }
+            Self::Subspaces => {
+                "Batagelj and Solina, Face Recognition in Different Subspaces: A Comparative Study"
+            }
+        }
+    }
+
+    /// The databases that it used.
+    pub fn databases(self) -> &'static [&'static str] {
+        match self {
+            Self::HalfFace => &["yale", "ar", "texas"],
+            Self::Subspaces => &["feret"],
+        }
+    }
+
+    /// The runs of its plan.
+    pub fn runs(self, results: &Results) -> Vec<&Run> {
+        let plan = format!("paper{}", self.number());
+        results
+            .runs
+            .iter()
+            .filter(|run| run.experiment == plan)
+            .collect()
+    }
+
+    /// The run that stands for one of its databases, if a whole copy was run. Of several it is the
+    /// last, which for Yale is the one over random splits.
+    pub fn run_on<'a>(self, results: &'a Results, database: &str) -> Option<&'a Run> {
+        let is_whole_copy =
+            |run: &&Run| run.data.name == database && run.data.not_comparable.is_none();
+        self.runs(results).into_iter().rfind(is_whole_copy)
+    }
+}
 
 /// Paper 1's table 1: rank-1 in percent, full and half, on Yale, AR and the 3D database.
 const PAPER_1: [(&str, [[f64; 2]; 3]); 6] = [
@@ -72,59 +118,24 @@ pub const PAPER_2_METRICS: [&str; 3] = ["l1", "l2", "cos"];
 /// Each architecture of ICA, and the PCA that it starts from.
 pub const PCA_STEPS: [(&str, &str); 2] = [("ica1", "pca1"), ("ica2", "pca2")];
 
-/// Paper 1's figures for a method, if the run is on one of the paper's databases.
-pub fn published_1(run: &Run, method: &str) -> Option<[f64; 2]> {
-    let column = ["yale", "ar", "texas"]
+/// FERET's probe sets, in paper 2's order.
+pub const PAPER_2_PROBE_SETS: [&str; 4] = ["fb", "fc", "dup1", "dup2"];
+
+/// Paper 1's rank-1 in percent for the full face and the half-face, on one of its databases.
+pub fn published_1(database: &str, method: &str) -> Option<[f64; 2]> {
+    let column = Paper::HalfFace
+        .databases()
         .iter()
-        .position(|name| *name == run.data.name)?;
-    Some(PAPER_1.iter().find(|row| row.0 == method)?.1[column])
+        .position(|name| *name == database)?;
+    let (_, rates) = PAPER_1.iter().find(|(name, _)| *name == method)?;
+    Some(rates[column])
 }
 
-/// Paper 2's figures for a method, if the run is on grey FERET.
-pub fn published_2(run: &Run, probe_set: &str, method: &str) -> Option<[f64; 3]> {
-    let column = ["fb", "fc", "dup1", "dup2"]
+/// Paper 2's rank-1 in percent by each of its metrics, on one of FERET's probe sets.
+pub fn published_2(probe_set: &str, method: &str) -> Option<[f64; 3]> {
+    let column = PAPER_2_PROBE_SETS
         .iter()
-        .position(|name| *name == probe_set && run.data.name == "feret")?;
-    Some(PAPER_2.iter().find(|row| row.0 == method)?.1[column])
-}
-
-/// Runs both papers and the symmetry study on the databases under `data`, or on synthetic faces
-/// if there are none.
-pub fn reproduce(data: &Path, extras: &Extras, progress: &dyn Progress) -> Result<Results, Error> {
-    let parse = |(name, text): (&str, &str)| Plan::parse(text, Path::new(name));
-    let plans = [parse(PLANS[0])?, parse(PLANS[1])?];
-    let fallback = !plans.iter().any(|plan| plan.has_data(data));
-    let mut all = Results {
-        reproduction: true,
-        ..Results::of(Vec::new())
-    };
-    for plan in plans {
-        let results = plan.run_with(data, fallback, extras, progress)?;
-        all.runs.extend(results.runs);
-        all.not_run.extend(results.not_run);
-    }
-    // Data that could not be opened or run are already listed as not run.
-    for (dataset, designs, grid) in
-        parse(("study", include_str!("../plans/study.toml")))?.data(data, fallback)
-    {
-        if !all
-            .not_run
-            .iter()
-            .any(|skipped| skipped.dataset == dataset.name)
-        {
-            all.studies
-                .push(study(&dataset, &designs[0], &grid, extras, progress)?);
-        }
-    }
-    Ok(all)
-}
-
-/// The data under `data` that [`reproduce`] may read.
-pub fn reproduction_inputs(data: &Path) -> Result<Vec<Input>, Error> {
-    let inputs = |(name, text): &(&str, &str)| Ok(Plan::parse(text, Path::new(name))?.inputs(data));
-    Ok(PLANS[..2]
-        .iter()
-        .map(inputs)
-        .collect::<Result<Vec<_>, Error>>()?
-        .concat())
+        .position(|name| *name == probe_set)?;
+    let (_, rates) = PAPER_2.iter().find(|(name, _)| *name == method)?;
+    Some(rates[column])
 }

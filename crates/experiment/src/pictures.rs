@@ -34,6 +34,10 @@ pub(crate) fn encode(
 
 /// An image `HEIGHT` high, with `range` (or else its own) stretched from black to white.
 pub(crate) fn thumbnail(image: &FloatImage, range: Option<(f32, f32)>) -> GrayImage {
+    scaled(image, range, HEIGHT)
+}
+
+fn scaled(image: &FloatImage, range: Option<(f32, f32)>, height: u32) -> GrayImage {
     let (least, most) = range.unwrap_or_else(|| {
         image
             .iter()
@@ -43,9 +47,9 @@ pub(crate) fn thumbnail(image: &FloatImage, range: Option<(f32, f32)>) -> GrayIm
     grey.iter_mut()
         .zip(image.iter())
         .for_each(|(out, value)| *out = (255.0 * (value - least) / (most - least)).round() as u8);
-    let width = (u64::from(image.width()) * u64::from(HEIGHT) / u64::from(image.height()))
-        .clamp(1, 4 * u64::from(HEIGHT));
-    resize(&grey, width as u32, HEIGHT, FilterType::Triangle)
+    let width = (u64::from(image.width()) * u64::from(height) / u64::from(image.height()))
+        .clamp(1, 4 * u64::from(height));
+    resize(&grey, width as u32, height, FilterType::Triangle)
 }
 
 /// Grey levels are shown as they are, and other values stretched.
@@ -58,11 +62,11 @@ pub(crate) fn tile(
     image: &FloatImage,
     range: Option<(f32, f32)>,
 ) -> Result<(String, String), Error> {
-    let png = encode(thumbnail(image, range), ImageFormat::Png)?;
-    Ok((
-        caption.into(),
-        base64::engine::general_purpose::STANDARD.encode(png),
-    ))
+    Ok((caption.into(), base64_png(thumbnail(image, range))?))
+}
+
+fn base64_png(image: GrayImage) -> Result<String, Error> {
+    Ok(base64::engine::general_purpose::STANDARD.encode(encode(image, ImageFormat::Png)?))
 }
 
 pub(crate) fn image_of(values: &[f64], (width, height): (usize, usize)) -> FloatImage {
@@ -90,6 +94,30 @@ pub(crate) fn aligned(
     )
 }
 
+/// A face beside its average-half-face and its two halves, in pictures of this height.
+pub fn halves(title: &str, face: Picture, height: u32) -> Result<Strip, Error> {
+    let range = range_of(&face);
+    let face = face.into_floats();
+    let views = [
+        ("full face", Face::Full),
+        ("average-half-face", Face::AverageHalf),
+        ("left half", Face::Left),
+        ("right half, mirrored", Face::Right),
+    ];
+    let mut pictures = Vec::new();
+    for (caption, view) in views {
+        pictures.push((
+            caption.into(),
+            base64_png(scaled(&view.of(&face), range, height))?,
+        ));
+    }
+    Ok(Strip {
+        group: Strip::HALVES.into(),
+        title: title.into(),
+        pictures,
+    })
+}
+
 /// A face with its halves, and the mean face and first directions of each linear method.
 pub(crate) fn bases(
     dataset: &Dataset,
@@ -103,23 +131,11 @@ pub(crate) fn bases(
         return Ok(Vec::new());
     };
     let face = aligned(dataset, &split.train[..1], first)?.pictures()[0].clone();
-    let (range, face) = (range_of(&face), face.into_floats());
-    let views = [
-        ("full face", Face::Full),
-        ("average-half-face", Face::AverageHalf),
-        ("left half", Face::Left),
-        ("right half, mirrored", Face::Right),
-    ];
-    let pictures = views
-        .iter()
-        .map(|(caption, view)| tile(*caption, &view.of(&face), range))
-        .collect::<Result<_, _>>()?;
-    let title = dataset.samples()[split.train[0]].name.clone();
-    let mut strips = vec![Strip {
-        group: "A face and its halves".into(),
-        title,
-        pictures,
-    }];
+    let mut strips = vec![halves(
+        &dataset.samples()[split.train[0]].name,
+        face,
+        HEIGHT,
+    )?];
 
     let keys: Vec<&str> = varying(settings)
         .into_iter()
@@ -153,7 +169,7 @@ pub(crate) fn bases(
             .chain(directions)
             .collect::<Result<_, _>>()?;
         strips.push(Strip {
-            group: "Mean faces and first directions".into(),
+            group: Strip::BASES.into(),
             title,
             pictures,
         });

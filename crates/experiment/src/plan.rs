@@ -43,7 +43,10 @@ struct Block {
     design: Design,
     if_release: Option<String>,
     if_eyes: Option<bool>,
+    /// Whether it runs only if there are no real data at all.
     fallback: bool,
+    /// The database in whose absence alone it runs.
+    instead_of: Option<Database>,
 }
 
 impl Block {
@@ -72,7 +75,7 @@ impl Plan {
     pub(crate) fn has_data(&self, data: &Path) -> bool {
         self.data.iter().any(|block| match block.source {
             Some(Source::Database(database)) => is_present(data, database),
-            _ => !block.fallback,
+            _ => !block.fallback && block.instead_of.is_none(),
         })
     }
 
@@ -122,7 +125,7 @@ impl Plan {
             });
         };
         let mut jobs = Vec::new();
-        for (source, blocks) in self.sources(fallback) {
+        for (source, blocks) in self.sources(data, fallback) {
             match (source, self.job(source, &blocks, data)) {
                 (Source::Database(database), _) if !is_present(data, *database) => {
                     skip(*database, false, database.how_to_get())
@@ -149,15 +152,21 @@ impl Plan {
             }
         }
         name_apart(&mut runs);
+        results.not_run.dedup();
         Ok(Results { runs, ..results })
     }
 
     /// Each data set, with the blocks that it may use: conditional ones and the one after them.
-    fn sources(&self, fallback: bool) -> Vec<(&Source, Vec<&Block>)> {
+    fn sources(&self, data: &Path, fallback: bool) -> Vec<(&Source, Vec<&Block>)> {
         let blocks: Vec<&Block> = self
             .data
             .iter()
             .filter(|block| fallback || !block.fallback)
+            .filter(|block| {
+                block
+                    .instead_of
+                    .is_none_or(|database| !is_present(data, database))
+            })
             .collect();
         let groups = blocks.chunk_by(|a, b| {
             a.source == b.source && (a.if_release.is_some() || a.if_eyes.is_some())
@@ -170,7 +179,7 @@ impl Plan {
     /// The data of the plan's blocks, each with its designs and its own settings.
     pub(crate) fn data(&self, data: &Path, fallback: bool) -> Vec<(Dataset, Vec<Design>, Grid)> {
         let opened = self
-            .sources(fallback)
+            .sources(data, fallback)
             .into_iter()
             .filter_map(|(source, blocks)| self.open_data(source, &blocks, data).ok());
         opened

@@ -183,6 +183,13 @@ pub struct Strip {
     pub pictures: Vec<(String, String)>,
 }
 
+impl Strip {
+    /// The group of a face beside its halves.
+    pub const HALVES: &str = "A face and its halves";
+    /// The group of each linear method's mean face and first directions.
+    pub const BASES: &str = "Mean faces and first directions";
+}
+
 impl Answers {
     /// Each probe whose person is in the gallery, and whether it was named rightly.
     pub fn known(&self) -> impl Iterator<Item = (usize, bool)> + '_ {

@@ -1,8 +1,9 @@
 //! Rates, intervals and comparisons, pooled over a run's repeats.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 
-use eval::{Accuracy, Difference, Interval, Jackknife};
+use eval::{Accuracy, Difference, Estimate, Interval, Jackknife};
 use facedata::Kind;
 use indexmap::IndexMap;
 use pipeline::{Method, Recipe, SETTINGS, Settings};
@@ -93,6 +94,18 @@ pub struct ProbeSetResults<'a> {
     pub name: &'a str,
     /// In the order of the run's recipes.
     pub recipes: Vec<Pooled<'a>>,
+}
+
+impl<'a> ProbeSetResults<'a> {
+    /// The first recipe that has this method and this face.
+    pub fn with_face(&self, method: &str, face: &str) -> Option<&Pooled<'a>> {
+        find(&self.recipes, &[("method", method), ("face", face)])
+    }
+
+    /// The first recipe that has this method and this metric.
+    pub fn with_metric(&self, method: &str, metric: &str) -> Option<&Pooled<'a>> {
+        find(&self.recipes, &[("method", method), ("metric", metric)])
+    }
 }
 
 impl Run {
@@ -223,6 +236,26 @@ impl<'a> Pooled<'a> {
             }
         }
         jackknife
+    }
+
+    /// The rank-1 rate, for differences and means that allow for the choice of people.
+    pub fn estimate(&self) -> Estimate {
+        self.jackknife().estimate()
+    }
+
+    /// The mean height of the CMC among gallery images over these `ranks`.
+    pub fn mean_over_ranks(&self, ranks: RangeInclusive<u32>) -> Estimate {
+        let mut scores = Vec::new();
+        for Cell { answers, .. } in &self.cells {
+            for (&probe, &rank) in answers.probes.iter().zip(&answers.rank_by_image) {
+                if rank > 0 {
+                    let reached = ranks.clone().filter(|&limit| rank <= limit).count();
+                    let person = self.run.data.samples[probe as usize].person;
+                    scores.push((person, reached as f64 / ranks.clone().count() as f64));
+                }
+            }
+        }
+        Estimate::of_scores(scores)
     }
 
     /// The interval over the choice of people.

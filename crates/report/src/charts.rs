@@ -1,7 +1,6 @@
 //! Which plots a run gets, and what is in them.
 
-use experiment::papers::{PAPER_1_METHODS, PAPER_2_METHODS};
-use experiment::summary::{Pooled, ProbeSetResults, find};
+use experiment::summary::{Pooled, ProbeSetResults};
 use experiment::{Cell, Curve, Run};
 use itertools::Itertools;
 
@@ -14,7 +13,7 @@ const DET_TICKS: [f64; 6] = [0.01, 0.1, 1.0, 5.0, 20.0, 50.0];
 
 /// What a CMC curve ranks.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Ranked {
+enum Ranked {
     People,
     Images,
 }
@@ -63,12 +62,7 @@ pub(crate) fn of_probe_set(run: &Run, place: &str, set: &ProbeSetResults<'_>) ->
     plots.into_iter().flatten().collect()
 }
 
-pub(crate) fn cmc(
-    place: &str,
-    recipes: &[&Pooled<'_>],
-    ranked: Ranked,
-    length: usize,
-) -> Option<Plot> {
+fn cmc(place: &str, recipes: &[&Pooled<'_>], ranked: Ranked, length: usize) -> Option<Plot> {
     let by_image = ranked == Ranked::Images;
     let recipes = recipes
         .iter()
@@ -189,55 +183,4 @@ fn by_dimension(place: &str, recipes: &[&Pooled<'_>]) -> Option<Plot> {
     let y = Axis::percent("Rank-1 (%)", &series);
     let title = lines.title("Accuracy by dimension");
     Some(Plot::lines("dimensions", title, place, x, y, series).with_markers())
-}
-
-pub(super) fn of_paper_1(run: &Run, recipes: &[Pooled<'_>]) -> Vec<Plot> {
-    let bars = [("full", "full face"), ("ahf", "average-half-face")]
-        .into_iter()
-        .enumerate()
-        .map(|(colour, (face, name))| {
-            let rates = (0..).zip(PAPER_1_METHODS).filter_map(|(at, method)| {
-                Some((
-                    f64::from(at),
-                    100.0 * find(recipes, &[("method", method), ("face", face)])?.rate(),
-                ))
-            });
-            Series {
-                name: name.into(),
-                colour,
-                dash: 0,
-                points: rates.collect(),
-            }
-        });
-    let bars = Plot::bars(
-        "bars",
-        "Full face against half-face",
-        &run.place(),
-        &PAPER_1_METHODS,
-        bars.collect(),
-    );
-    std::iter::once(bars)
-        .chain(cmc(
-            &run.place(),
-            &recipes.iter().collect_vec(),
-            Ranked::Images,
-            MOST_RANKS,
-        ))
-        .collect()
-}
-
-pub(super) fn of_paper_2(
-    run: &Run,
-    ProbeSetResults { name, recipes }: &ProbeSetResults<'_>,
-) -> Option<Plot> {
-    let recipes: Vec<_> = recipes
-        .iter()
-        .filter(|pooled| PAPER_2_METHODS.contains(&pooled.setting("method")))
-        .collect();
-    cmc(
-        &format!("{}, {name}", run.place()),
-        &recipes,
-        Ranked::People,
-        MOST_RANKS,
-    )
 }

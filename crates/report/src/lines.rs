@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 
 use crate::plot::{COLOURS, DASHES, Series};
+use crate::words;
 
 struct Line<'a> {
     recipe: &'a Pooled<'a>,
@@ -46,7 +47,7 @@ impl<'a> Lines<'a> {
         for &recipe in recipes {
             lines.push(Line {
                 recipe,
-                name: label_by(recipe.settings(), &keys),
+                name: words::recipe(&label_by(recipe.settings(), &keys)),
                 colour: colours
                     .insert_full(label_by(recipe.settings(), &colour_keys))
                     .0,

@@ -2,7 +2,7 @@
 
 use experiment::Entry::{self, PValue, Points};
 use experiment::summary::{Comparison, LEVEL, Pooled, ProbeSetResults, best, corrected};
-use experiment::{Run, Sheet, row};
+use experiment::{Sheet, row};
 use itertools::Itertools;
 use rayon::prelude::*;
 
@@ -74,7 +74,7 @@ pub(crate) fn pairs<'a>(recipes: &'a [Pooled<'a>], probe_sets: usize) -> Vec<Pai
     pairs
 }
 
-pub(crate) fn sheet(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+pub(crate) fn sheet(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let header = [
         "probes",
         "recipe",
@@ -86,7 +86,7 @@ pub(crate) fn sheet(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         "corrected p",
         "significant",
     ];
-    let mut sheet = Sheet::new(format!("Paired tests: {}", run.place()), header);
+    let mut sheet = Sheet::new(format!("Paired tests: {place}"), header);
     for set in sets {
         for pair in pairs(&set.recipes, sets.len()) {
             let Comparison {

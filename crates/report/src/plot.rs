@@ -71,6 +71,23 @@ impl Axis {
         axis
     }
 
+    /// An axis of the logarithm of a count, from 1 to at least `most`.
+    pub(super) fn logarithmic(label: &str, most: usize) -> Self {
+        let mut ticks = Vec::new();
+        for count in (0..9).flat_map(|power| [1, 2, 5].map(|digit| digit * 10usize.pow(power))) {
+            ticks.push(((count as f64).log10(), count.to_string()));
+            if count >= most.max(2) {
+                break;
+            }
+        }
+        Self::with_ticks(label, ticks)
+    }
+
+    /// The last value.
+    pub(super) fn end(&self) -> f64 {
+        self.range.end
+    }
+
     /// An axis to 100 from a round number below the lowest point.
     pub(super) fn percent(label: &str, series: &[Series]) -> Self {
         let lowest = series
@@ -120,7 +137,7 @@ pub(super) struct Series {
     pub name: String,
     /// An index into [`COLOURS`].
     pub colour: usize,
-    /// An index into [`DASHES`].
+    /// An index into [`DASHES`]. A bar is pale unless it is 0.
     pub dash: usize,
     pub points: Vec<(f64, f64)>,
 }
@@ -134,7 +151,7 @@ enum Marks {
 
 pub(super) struct Plot {
     /// Ends its file's name.
-    pub name: &'static str,
+    pub name: String,
     pub title: String,
     /// The data and the protocol.
     pub place: String,
@@ -156,7 +173,7 @@ fn fitted(text: &str, most: usize) -> String {
 
 impl Plot {
     pub(super) fn lines(
-        name: &'static str,
+        name: &str,
         title: impl Into<String>,
         place: &str,
         x: Axis,
@@ -164,7 +181,7 @@ impl Plot {
         series: Vec<Series>,
     ) -> Self {
         Self {
-            name,
+            name: name.into(),
             title: title.into(),
             place: place.into(),
             x,
@@ -183,7 +200,7 @@ impl Plot {
 
     /// Rank-1 bars. A point's x is the index of its method.
     pub(super) fn bars(
-        name: &'static str,
+        name: &str,
         title: &str,
         place: &str,
         methods: &[&str],
@@ -254,6 +271,9 @@ impl Plot {
         mesh.bold_line_style(RGBColor(225, 225, 225))
             .label_style((FONT, 17))
             .axis_desc_style((FONT, 18));
+        if self.marks == Marks::Bars {
+            mesh.x_label_style((FONT, 14));
+        }
         mesh.x_desc(&self.x.label).y_desc(&self.y.label).draw()?;
 
         for (index, series) in (0u32..).zip(&self.series) {
@@ -263,6 +283,7 @@ impl Plot {
             let y = (CHART_HEIGHT + 10 + index / columns * LEGEND_ROW) as i32;
             let sample = vec![(x, y), (x + 34, y)];
             if self.marks == Marks::Bars {
+                let colour = colour.mix(if series.dash == 0 { 1.0 } else { 0.4 });
                 let width = 0.76 / self.series.len() as f64;
                 let left = |at: f64| at - 0.38 + f64::from(index) * width;
                 chart.draw_series(points.map(|(at, rate)| {
@@ -328,6 +349,10 @@ pub(super) fn png(svg: &str) -> Result<Vec<u8>, Error> {
     );
     let image = image::RgbaImage::from_raw(width, height, pixels.take())
         .ok_or_else(|| Error::drawing("the figure has too few pixels"))?;
+    encode(image.into())
+}
+
+pub(super) fn encode(image: image::DynamicImage) -> Result<Vec<u8>, Error> {
     let mut png = Cursor::new(Vec::new());
     image
         .write_to(&mut png, image::ImageFormat::Png)

@@ -1,11 +1,11 @@
 //! The tables and findings of any run.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use experiment::Entry::{self, Percent};
 use experiment::summary::{Pooled, ProbeSetResults, best, label_by, varying};
-use experiment::text::for_file_name;
-use experiment::{Run, Sheet, row};
+use experiment::text::{for_file_name, unique_name};
+use experiment::{Results, Run, Sheet, row};
 use itertools::Itertools;
 use pipeline::SETTINGS;
 use rayon::prelude::*;
@@ -15,36 +15,55 @@ use crate::{Section, charts, pairs};
 const MOST_CONDITIONS: usize = 40;
 const RANKS_SHOWN: [usize; 3] = [2, 5, 10];
 
-/// A section with its heading, notes, pictures and recipes.
-pub(crate) fn frame(run: &Run) -> Section<'_> {
-    let names = [&run.experiment, &run.data.name, &run.protocol];
+/// What starts the names of the files of each run, and then of each study. A single one needs none.
+pub(crate) fn file_prefixes(results: &Results) -> Vec<String> {
+    if results.all_runs().count() == 1 {
+        return vec![String::new()];
+    }
+    let mut taken = HashSet::new();
+    let prefix = |run: &Run| {
+        let names = [&run.experiment, &run.data.name, &run.protocol];
+        unique_name(&mut taken, names.map(|name| for_file_name(name)).join("-")) + "-"
+    };
+    results.all_runs().map(prefix).collect()
+}
+
+/// A section with its heading, notes, pictures and recipes. `place` names its data and protocol.
+pub(crate) fn frame(run: &Run, place: &str) -> Section {
     Section {
-        title: format!("{}: {}", run.experiment, run.place()),
-        stem: names.map(|name| for_file_name(name)).join("-"),
+        title: format!("{}: {place}", run.experiment),
         notes: run.notes.clone(),
-        strips: &run.strips,
-        recipes: recipes(run),
+        strips: run.strips.clone(),
+        details: vec![recipes(run, place)],
         ..Section::default()
     }
 }
 
-pub(crate) fn section<'a>(
-    run: &'a Run,
-    sets: &[ProbeSetResults<'a>],
+pub(crate) fn section(
+    run: &Run,
+    place: &str,
+    sets: &[ProbeSetResults<'_>],
     details: bool,
-) -> Section<'a> {
-    let mut section = frame(run);
+) -> Section {
+    let mut section = frame(run, place);
     section.tables = with_rows([
-        rates(run, sets),
-        open_set(run, sets),
-        pairs::sheet(run, sets),
+        rates(place, sets),
+        open_set(place, sets),
+        pairs::sheet(place, sets),
     ]);
     if details {
-        section.details = with_rows([ranks(run, sets), by_condition(run, sets), tuned(run, sets)]);
+        section.details.splice(
+            0..0,
+            with_rows([
+                ranks(place, sets),
+                by_condition(run, place, sets),
+                tuned(place, sets),
+            ]),
+        );
         for set in sets {
             section
                 .plots
-                .extend(charts::of_probe_set(run, &place_of(run, set, sets), set));
+                .extend(charts::of_probe_set(run, &place_of(place, set, sets), set));
         }
     }
     section
@@ -58,19 +77,19 @@ fn with_rows(sheets: impl IntoIterator<Item = Sheet>) -> Vec<Sheet> {
 }
 
 /// The data and the protocol, and the probe set if there are several.
-fn place_of(run: &Run, set: &ProbeSetResults<'_>, sets: &[ProbeSetResults<'_>]) -> String {
+fn place_of(place: &str, set: &ProbeSetResults<'_>, sets: &[ProbeSetResults<'_>]) -> String {
     if sets.len() > 1 {
-        format!("{}, {}", run.place(), set.name)
+        format!("{place}, {}", set.name)
     } else {
-        run.place()
+        place.into()
     }
 }
 
 /// What is needed to repeat a run.
-fn recipes(run: &Run) -> Sheet {
+fn recipes(run: &Run, place: &str) -> Sheet {
     let keys = SETTINGS.each_ref().map(|setting| setting.key);
     let mut sheet = Sheet::new(
-        format!("Recipes: {}", run.place()),
+        format!("Recipes: {place}"),
         ["name"].into_iter().chain(keys),
     );
     let varying = varying(&run.recipes);
@@ -108,7 +127,7 @@ fn per_recipe(
     sheet.trimmed()
 }
 
-fn rates(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+fn rates(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let columns = [
         "correct",
         "rank-1 %",
@@ -129,11 +148,11 @@ fn rates(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
             curve.and_then(|curve| curve.at(2)).map(Percent),
         ])
     };
-    let title = format!("Recognition rates: {}", run.place());
+    let title = format!("Recognition rates: {place}");
     per_recipe(title, &columns, sets, entries).noted("Wilson's interval takes probes as independent. The people interval allows for the choice of people, and is the one to quote.")
 }
 
-fn ranks(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+fn ranks(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let columns = [
         "components",
         "people: rank 2",
@@ -152,11 +171,11 @@ fn ranks(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         );
         Some(row)
     };
-    let title = format!("Rank-k in percent: {}", run.place());
+    let title = format!("Rank-k in percent: {place}");
     per_recipe(title, &columns, sets, entries).noted("How often the right person is among the first k people, or among the first k gallery images.")
 }
 
-fn open_set(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+fn open_set(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let columns = [
         "strangers' probes",
         "named % at 10% FAR",
@@ -177,11 +196,11 @@ fn open_set(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
             Percent(curve.equal_error_rate)
         ])
     };
-    let title = format!("Open-set identification: {}", run.place());
+    let title = format!("Open-set identification: {place}");
     per_recipe(title, &columns, sets, entries).noted("Known probes that are accepted under the right name, at the threshold that lets in that share of strangers.")
 }
 
-fn by_condition(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+fn by_condition(run: &Run, place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let probes = run.cells.iter().flat_map(|cell| &cell.answers.probes);
     let conditions =
         probes.filter_map(|&probe| run.data.samples[probe as usize].condition.as_deref());
@@ -195,11 +214,11 @@ fn by_condition(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         let rate_in = |condition| Some(Percent(accuracies.get(condition)?.rate()));
         Some(conditions.iter().map(rate_in).map(Entry::from).collect())
     };
-    let title = format!("Rank-1 in percent by condition: {}", run.place());
+    let title = format!("Rank-1 in percent by condition: {place}");
     per_recipe(title, &conditions, sets, entries)
 }
 
-fn tuned(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
+fn tuned(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let entries = |recipe: &Pooled<'_>| {
         let mut chosen = BTreeSet::new();
         for (key, values) in recipe.cells.iter().flat_map(|cell| &cell.chosen) {
@@ -207,14 +226,14 @@ fn tuned(run: &Run, sets: &[ProbeSetResults<'_>]) -> Sheet {
         }
         (!chosen.is_empty()).then(|| row![chosen.iter().join(", ")])
     };
-    let title = format!("Values that tuning chose: {}", run.place());
+    let title = format!("Values that tuning chose: {place}");
     // The choice is made before any probe is seen, so it is the same for every probe set.
     per_recipe(title, &["chosen"], &sets[..sets.len().min(1)], entries).noted("Each split chose by five-fold cross-validation on its own training images. A tie goes to the first value.")
 }
 
 pub(crate) fn findings(run: &Run, sets: &[ProbeSetResults<'_>]) -> Vec<String> {
     sets.iter()
-        .filter_map(|set| finding(&place_of(run, set, sets), &set.recipes, sets.len()))
+        .filter_map(|set| finding(&place_of(&run.place(), set, sets), &set.recipes, sets.len()))
         .collect()
 }
 

@@ -3,24 +3,24 @@
 use std::path::Path;
 
 use anyhow::{Result, bail};
-use experiment::{Contents, Input, Job, Output, Results};
+use experiment::{Contents, Input, Job, Output, Plan, Results};
 
-use crate::args::{Comparison, Format};
-use crate::terminal::{Bar, note, print_results};
+use crate::args::{Comparison, Format, Keep};
+use crate::terminal::{Bar, Printing, note, print_results};
 
 /// Claims the output folder first, so that no long run ends on a folder that cannot be written.
-pub fn present(
+fn present(
     out: Option<&Path>,
     contents: Contents,
     inputs: &[Input],
-    format: Format,
+    printing: Printing,
     compute: impl FnOnce() -> Result<Results>,
 ) -> Result<()> {
     let output = out
         .map(|out| Output::open(out, contents, inputs))
         .transpose()?;
     let results = compute()?;
-    print_results(&results, format)?;
+    print_results(&results, printing)?;
     let is_empty = results.runs.is_empty() && results.studies.is_empty();
     if let Some((output, out)) = output.zip(out).filter(|_| !is_empty) {
         report::write(&results, output)?;
@@ -35,6 +35,64 @@ pub fn present(
     }
 }
 
+pub fn reproduce(data: &Path, out: &Path, keep: &Keep, printing: Printing) -> Result<()> {
+    let extras = keep.extras(true)?;
+    note(&format!(
+        "running both papers on the databases in {}",
+        data.display()
+    ));
+    let compute = || {
+        Ok(experiment::reproduce(
+            data,
+            &extras,
+            &Bar::new(printing.verbose),
+        )?)
+    };
+    present(
+        Some(out),
+        Contents::report(extras.is_biometric()),
+        &experiment::reproduction_inputs(data)?,
+        printing,
+        compute,
+    )
+}
+
+pub fn run_plan(
+    plan: &Path,
+    data: &Path,
+    out: Option<&Path>,
+    keep: &Keep,
+    format: Format,
+) -> Result<()> {
+    let plan = Plan::open(plan)?;
+    let extras = keep.extras(out.is_some())?;
+    let compute = || Ok(plan.run(data, &extras, &Bar::new(false))?);
+    present(
+        out,
+        Contents::report(extras.is_biometric()),
+        &plan.inputs(data),
+        Printing {
+            format,
+            verbose: true,
+        },
+        compute,
+    )
+}
+
+pub fn redraw(path: &Path, out: Option<&Path>, no_faces: bool, printing: Printing) -> Result<()> {
+    let mut results = Results::load(path)?;
+    if no_faces {
+        results.remove_faces();
+    }
+    present(
+        out,
+        Contents::report(results.has_faces()),
+        &[],
+        printing,
+        || Ok(results),
+    )
+}
+
 pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
     let job = Job::new(
@@ -47,7 +105,10 @@ pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
         comparison.out.as_deref(),
         Contents::report(extras.is_biometric()),
         &[comparison.input()],
-        format,
+        Printing {
+            format,
+            verbose: true,
+        },
         || Ok(Results::of(job.run(&extras, &Bar::new(false))?)),
     )
 }
@@ -62,7 +123,10 @@ pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
         comparison.out.as_deref(),
         Contents::report(extras.is_biometric()),
         &[comparison.input()],
-        format,
+        Printing {
+            format,
+            verbose: true,
+        },
         || {
             let (bar, designs) = (Bar::new(false), comparison.designs());
             let studies = designs.iter().map(|design| {

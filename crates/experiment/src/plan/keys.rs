@@ -44,6 +44,7 @@ pub(super) struct DataKeys {
     if_release: Option<String>,
     if_eyes: Option<bool>,
     fallback: Option<bool>,
+    instead_of: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -96,6 +97,11 @@ impl DataKeys {
             .or(block.if_release);
         block.if_eyes = self.if_eyes.or(block.if_eyes);
         block.fallback = self.fallback.unwrap_or(block.fallback);
+        if let Some(name) = &self.instead_of {
+            let database = name.get_ref().to_lowercase().parse();
+            let remedy = "instead-of should be yale, orl, yaleb, ar, feret or texas";
+            block.instead_of = Some(database.map_err(|_| Fault::at(name, remedy))?);
+        }
         Ok(block)
     }
 

@@ -250,6 +250,7 @@ impl Block {
             if_release: None,
             if_eyes: None,
             fallback: false,
+            instead_of: None,
         }
     }
 }
