@@ -26,7 +26,11 @@ fn crates_depend_only_along_the_code_maps_arrows() {
         ),
         ("crates/experiment", "eval facedata pipeline"),
         ("crates/report", "eval experiment pipeline"),
-        ("crates/cli", "experiment pipeline recognizer report"),
+        ("crates/download", ""),
+        (
+            "crates/cli",
+            "download experiment pipeline recognizer report",
+        ),
         ("xtask", ""),
     ];
     assert_eq!(
@@ -47,8 +51,8 @@ fn crates_depend_only_along_the_code_maps_arrows() {
         assert_eq!(own.join(" "), expected, "{package}");
         assert_eq!(
             dependencies.contains_key("ureq"),
-            package == "xtask",
-            "only the xtask may reach the network"
+            package == "crates/download",
+            "only one crate may reach the network"
         );
     }
 }

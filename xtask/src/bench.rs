@@ -5,7 +5,6 @@ use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::databases::DATABASES;
 use crate::{cargo, workspace};
 
 fn succeed(command: &mut Command) -> Result<()> {
@@ -21,11 +20,10 @@ fn succeed(command: &mut Command) -> Result<()> {
 }
 
 pub fn run(data: &Path, only: &[String], no_avx512: bool) -> Result<()> {
-    for database in DATABASES.iter().filter(|database| database.name != "yale") {
+    for name in ["orl", "yaleb"] {
         ensure!(
-            database.is_in(data),
-            "the benchmarks need {0}; run `cargo xtask fetch {0}`",
-            database.name
+            data.join(name).is_dir(),
+            "the benchmarks need {name}; run `cargo xtask fetch {name}`"
         );
     }
     succeed(&mut cargo(&[

@@ -1,18 +1,12 @@
-//! Tasks around the product: fetching the open databases, and launching the reproduction and the
-//! benchmarks.
+//! Tasks around the product: launching its downloads, the reproduction and the benchmarks.
 
 mod bench;
-mod databases;
-mod fetch;
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use clap::{Args, Parser};
-
-use crate::databases::DATABASES;
-use crate::fetch::Fetcher;
 
 #[derive(Parser)]
 #[command(name = "cargo xtask", bin_name = "cargo xtask", about)]
@@ -33,11 +27,9 @@ enum Task {
     },
     /// Download and verify open databases
     Fetch {
-        /// [default: all]
-        #[arg(value_name = "NAME", value_parser = DATABASES.map(|database| database.name))]
-        names: Vec<String>,
-        #[command(flatten)]
-        data: Data,
+        /// The arguments of `halfface fetch`
+        #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+        rest: Vec<String>,
     },
     /// Time halfface beside its peers, which are installed into target/bench
     Bench {
@@ -73,9 +65,7 @@ fn main() -> ExitCode {
 }
 
 fn run(task: Task) -> Result<ExitCode> {
-    let is_offline =
-        std::env::var_os("HALFFACE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0");
-    match task {
+    let succeeded = match task {
         Task::Reproduce {
             offline,
             data,
@@ -83,49 +73,39 @@ fn run(task: Task) -> Result<ExitCode> {
             rest,
         } => {
             let folder = data.folder();
-            for database in DATABASES
-                .iter()
-                .filter(|database| !(offline || is_offline || database.is_in(&folder)))
-            {
-                if let Err(error) = Fetcher::default().fetch(database, &folder) {
-                    eprintln!("{error:#}\nGoing on without {}.", database.name);
-                }
+            // `reproduce` goes on without what could not be fetched, and says so.
+            if !offline && !is_offline() {
+                succeeds(halfface(&["fetch", "--missing", "--data"]).arg(&folder))?;
             }
-            let mut command = cargo(&["run", "--release", "--locked", "--package", "halfface"]);
-            command.args(["--", "reproduce", "--data"]).arg(folder);
+            let mut command = halfface(&["reproduce", "--data"]);
             command
-                .args(out.iter().flat_map(|out| [Path::new("--out"), out]))
-                .args(rest);
-            let status = command.status().context("cannot start cargo")?;
-            return Ok(ExitCode::from(if status.success() { 0 } else { 2 }));
+                .arg(folder)
+                .args(out.iter().flat_map(|out| [Path::new("--out"), out]));
+            succeeds(command.args(rest))?
         }
-        Task::Fetch { names, data } => {
-            let (folder, mut failed) = (data.folder(), Vec::new());
-            for database in DATABASES.iter().filter(|database| {
-                names.is_empty() || names.iter().any(|name| name == database.name)
-            }) {
-                let done = match (database.is_in(&folder), is_offline) {
-                    (true, _) => fetch::verify(database, &folder),
-                    (false, true) => Err(anyhow::anyhow!(
-                        "{} is missing, and HALFFACE_OFFLINE forbids downloads",
-                        database.name
-                    )),
-                    (false, false) => Fetcher::default().fetch(database, &folder),
-                };
-                if let Err(error) = done {
-                    eprintln!("{error:#}");
-                    failed.push(database.name);
-                }
-            }
-            ensure!(failed.is_empty(), "not fetched: {}", failed.join(", "));
-        }
+        Task::Fetch { rest } => succeeds(halfface(&["fetch"]).args(rest))?,
         Task::Bench {
             data,
             no_avx512,
             only,
-        } => bench::run(&data.folder(), &only, no_avx512)?,
-    }
-    Ok(ExitCode::SUCCESS)
+        } => bench::run(&data.folder(), &only, no_avx512).map(|()| true)?,
+    };
+    Ok(ExitCode::from(if succeeded { 0 } else { 2 }))
+}
+
+fn is_offline() -> bool {
+    std::env::var_os("HALFFACE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0")
+}
+
+fn succeeds(command: &mut Command) -> Result<bool> {
+    Ok(command.status().context("cannot start cargo")?.success())
+}
+
+/// The release binary, which is built first if need be.
+fn halfface(arguments: &[&str]) -> Command {
+    let mut command = cargo(&["run", "--release", "--locked", "--package", "halfface"]);
+    command.arg("--").args(arguments);
+    command
 }
 
 fn workspace() -> PathBuf {

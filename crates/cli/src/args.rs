@@ -8,7 +8,7 @@ use clap::{Parser, Subcommand, ValueEnum};
 use recognizer::Rates;
 
 pub use self::groups::{
-    Comparison, Data, Databases, Eyes, Keep, Limit, Person, Range, RecipeFlags,
+    Comparison, Data, Databases, Eyes, Fetch, Keep, Limit, Person, Range, RecipeFlags,
 };
 
 /// Appearance-based face recognition: reproduce two papers, run studies, keep a recogniser.
@@ -61,6 +61,11 @@ pub enum Command {
         #[arg(long)]
         verbose: bool,
     },
+    /// Download the open databases, and verify them
+    #[command(
+        after_help = "Examples:\n  halfface fetch\n  halfface fetch orl --from att_faces.zip"
+    )]
+    Fetch(Fetch),
     /// Measure recipes on one data set; comma lists make a grid
     #[command(after_help = "Examples:
   halfface evaluate faces --split first:5

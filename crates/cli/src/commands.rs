@@ -1,6 +1,7 @@
 //! What each command calls and prints.
 
 mod experiments;
+mod fetch;
 mod gallery;
 mod model_tables;
 mod recognition;
@@ -40,6 +41,7 @@ pub fn run(
             &keep,
             Printing { format, verbose },
         )?,
+        Command::Fetch(fetch) => fetch::run(fetch)?,
         Command::Evaluate(comparison) => experiments::evaluate(&comparison, format)?,
         Command::Study(comparison) => experiments::study(&comparison, format)?,
         Command::Run {

@@ -1,6 +1,7 @@
 //! The `halfface` command: arguments, printing and exit codes.
 
 mod args;
+mod catalogue;
 mod commands;
 mod terminal;
 

@@ -38,9 +38,7 @@ impl Database {
     pub fn how_to_get(self) -> String {
         let licensor = match self {
             Self::Yale | Self::Orl | Self::YaleB => {
-                return format!(
-                    "run `cargo xtask fetch {self}` in halfface's source, or unpack a copy into `{self}/`"
-                );
+                return format!("run `halfface fetch {self}`, or unpack a copy into `{self}/`");
             }
             Self::Ar => "Aleix Martinez (Ohio State University)",
             Self::Feret => "NIST",

@@ -8,6 +8,8 @@ use pipeline::SETTINGS;
 use recognizer::Strictness;
 use recognizer::facedata::{Design, Options, Protocol, RangeFormat};
 
+use crate::catalogue::CATALOGUE;
+
 #[derive(Args)]
 pub struct Databases {
     /// The folder that holds yale/, orl/, yaleb/, ar/, feret/ and texas/ [default: halfface in the user's cache folder]
@@ -20,6 +22,21 @@ impl Databases {
         self.data
             .unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("halfface"))
     }
+}
+
+#[derive(Args)]
+pub struct Fetch {
+    /// [default: yale, orl and yaleb]
+    #[arg(value_name = "NAME", value_parser = CATALOGUE.map(|item| item.pinned.name))]
+    pub names: Vec<String>,
+    #[command(flatten)]
+    pub databases: Databases,
+    /// Leave the copies that are there unchecked
+    #[arg(long)]
+    pub missing: bool,
+    /// Another address, or an archive that you have downloaded yourself. It is verified alike
+    #[arg(long, value_name = "URL|FILE")]
+    pub from: Option<String>,
 }
 
 #[derive(Args)]
