@@ -8,6 +8,9 @@ use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::Path;
 
+use compcol::Algorithm;
+use compcol::io::DecoderReader;
+use compcol::lzw::Lzw;
 use image::codecs::pnm::PnmDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
@@ -16,6 +19,7 @@ pub(crate) use self::channels::{Channels, Levels, Raster};
 use crate::{Error, limits};
 
 const BZIP2_MAGIC: &[u8] = b"BZh";
+const COMPRESS_MAGIC: &[u8] = &[0x1f, 0x9d];
 const BIG_TIFF_MAGIC: [&[u8]; 2] = [b"II+\0", b"MM\0+"];
 /// The AR database's raw files: three planes of this size, with no header.
 const AR_SIZE: (u32, u32) = (768, 576);
@@ -48,11 +52,11 @@ pub fn read_file(path: &Path, limit: u64) -> Result<Vec<u8>, Error> {
     }
 }
 
-/// A file name without `.bz2` and an image format's extension, and whether it had the latter.
+/// A file name without `.bz2` or `.Z` and an image format's extension, and whether it had the latter.
 pub fn without_image_extension(name: &str) -> (&str, bool) {
     let name = name
         .rsplit_once('.')
-        .filter(|(_, end)| end.eq_ignore_ascii_case("bz2"))
+        .filter(|(_, end)| end.eq_ignore_ascii_case("bz2") || end.eq_ignore_ascii_case("z"))
         .map_or(name, |s| s.0);
     let is_image = |end: &str| {
         ImageFormat::from_extension(end).is_some_and(|format| FORMATS.contains(&format))
@@ -115,11 +119,18 @@ fn decode_bytes(path: &Path, mut bytes: Vec<u8>, as_stored: bool) -> Result<Rast
         .unwrap_or_default()
         .to_string_lossy()
         .to_lowercase();
-    if bytes.starts_with(BZIP2_MAGIC) && !name.ends_with(".raw") {
-        bytes = unpack(path, &bytes)?;
+    // A raw file may start with any bytes at all.
+    if !name.ends_with(".raw") {
+        if bytes.starts_with(BZIP2_MAGIC) {
+            bytes = unpack(path, bzip2::bufread::MultiBzDecoder::new(&bytes[..]))?;
+        } else if bytes.starts_with(COMPRESS_MAGIC) {
+            bytes = unpack(path, DecoderReader::new(&bytes[..], Lzw::decoder()))?;
+        }
     }
     let format = format_of(&bytes);
-    let named_raw = name.ends_with(".raw") || name.ends_with(".raw.bz2");
+    let named_raw = [".raw", ".raw.bz2", ".raw.z"]
+        .iter()
+        .any(|ending| name.ends_with(ending));
     if named_raw && (format.is_none() || bytes.len() == 3 * (AR_SIZE.0 * AR_SIZE.1) as usize) {
         return ar_planes(path, &bytes);
     }
@@ -212,9 +223,9 @@ fn check_size(path: &Path, (width, height): (u32, u32)) -> Result<(), Error> {
     }
 }
 
-fn unpack(path: &Path, packed: &[u8]) -> Result<Vec<u8>, Error> {
+fn unpack(path: &Path, decoder: impl Read) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    let mut reader = bzip2::bufread::MultiBzDecoder::new(packed).take(limits::IMAGE_BYTES + 1);
+    let mut reader = decoder.take(limits::IMAGE_BYTES + 1);
     reader
         .read_to_end(&mut bytes)
         .map_err(|error| Error::image(path, error))?;

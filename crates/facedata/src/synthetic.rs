@@ -3,6 +3,8 @@
 //! A face is a surface and a reflectance, both sums of Gaussian bumps. A person fixes the bumps,
 //! with a slight asymmetry; a shot adds expression, a small shift, a light and noise.
 
+mod scanner;
+
 use image::{GrayImage, Luma};
 use rand::RngExt;
 use rand::rngs::Xoshiro256PlusPlus;
@@ -110,23 +112,26 @@ impl Synthetic {
         (image, landmarks)
     }
 
-    /// One range image in millimetres, with NaN around the head and in a few holes.
+    /// One range image in millimetres, with NaN around the head and in a few holes. As in a real
+    /// scan, the head is a little turned, the lower face moves, and the depths are noisy.
     pub fn range_image(&self, person: usize, shot: usize) -> (FloatImage, Landmarks) {
         let Surface {
-            mut depth,
+            depth,
             landmarks,
             mut random,
             ..
         } = self.surface(person, shot);
-        for value in depth.iter_mut() {
-            let is_seen = *value > 0.0 && random.random_range(0..500) > 0;
-            *value = if is_seen {
-                *value + random.random_range(-0.3..0.3)
-            } else {
-                f32::NAN
-            };
-        }
-        (depth, landmarks)
+        let expression = SHOTS[shot % SHOTS.len()].2.abs();
+        let nose = landmarks.nose.unwrap_or_default();
+        let scan = scanner::scan(&depth, nose, self.pixel_mm(), expression, &mut random);
+        // The head turns about its nose tip, and takes the eyes with it.
+        (
+            scan,
+            Landmarks {
+                eyes: None,
+                ..landmarks
+            },
+        )
     }
 
     /// The bumps, the head's half width and height, the landmarks, and the shot's random stream.

@@ -33,6 +33,10 @@ const COLOR: [(&str, &str); 4] = [
 /// Paper 2's training images: from the gallery, from dup1, and from no test set.
 const DRAW: [usize; 3] = [396, 99, 512];
 
+/// NIST's own eye positions leave only so many frontal images in no test set.
+const FEWEST_SPARE: usize = 509;
+const TRAINING_PEOPLE: usize = 504;
+
 /// The roles of each image, by its name without an extension.
 type Roles = BTreeMap<String, Vec<String>>;
 
@@ -288,8 +292,8 @@ fn has(sample: &Sample, role: &str) -> bool {
     Role::parse(role).is_some_and(|role| sample.roles.contains(&role))
 }
 
-/// A seeded draw of paper 2's make-up, favouring people who then have two or more images. It
-/// never takes an fb or fc probe.
+/// A seeded draw of paper 2's make-up, which aims at its number of people and favours those who then
+/// have two images. It never takes an fb or fc probe.
 fn draw_training(dataset: &mut Dataset) {
     let mut random = seeded(0, 0);
     let mut chosen = vec![0usize; dataset.people().len()];
@@ -302,20 +306,30 @@ fn draw_training(dataset: &mut Dataset) {
         (DRAW[1], |sample| has(sample, "probe:dup1")),
         (DRAW[0], |sample| has(sample, "gallery")),
     ];
+    let mut people = 0;
+    let mut draws_left: usize = DRAW.iter().sum();
     for (wanted, belongs) in pools {
         let is_free = |&at: &usize| belongs(&dataset.samples[at]) && !barred(&dataset.samples[at]);
         let mut pool = shuffled(
             (0..dataset.samples.len()).filter(is_free).collect(),
             &mut random,
         );
-        pool.sort_by_key(|&at| match chosen[dataset.samples[at].person] {
-            1 => 0,
-            0 => 2,
-            _ => 1,
-        });
-        for &at in pool.iter().take(wanted) {
-            chosen[dataset.samples[at].person] += 1;
-            dataset.samples[at].roles.push(Role::Train);
+        for _ in 0..wanted {
+            let lacking = TRAINING_PEOPLE.saturating_sub(people);
+            let preference = |&place: &usize| match chosen[dataset.samples[pool[place]].person] {
+                0 if lacking >= draws_left => 0,
+                1 => 1,
+                0 if lacking > 0 => 2,
+                0 => 4,
+                _ => 3,
+            };
+            if let Some(place) = (0..pool.len()).min_by_key(preference) {
+                let sample = &mut dataset.samples[pool.remove(place)];
+                sample.roles.push(Role::Train);
+                people += usize::from(chosen[sample.person] == 0);
+                chosen[sample.person] += 1;
+            }
+            draws_left -= 1;
         }
     }
 }
@@ -362,7 +376,7 @@ fn describe(dataset: &mut Dataset, grey: bool, listed: bool) {
             "its gallery, fb, fc, dup1 and dup2 have {sizes:?} images, not {:?}",
             GREY.map(|list| list.2)
         ))
-    } else if make_up != DRAW {
+    } else if make_up[..2] != DRAW[..2] || !(FEWEST_SPARE..=DRAW[2]).contains(&make_up[2]) {
         Some(format!(
             "its training images from the gallery, dup1 and neither number {make_up:?}, not {DRAW:?}"
         ))

@@ -180,5 +180,5 @@ fn seeded_roles(dataset: &mut Dataset) {
         dataset.samples[index].roles.push(Role::Probe(None));
     }
     dataset.roles_name = "seeded";
-    dataset.notes.push("The split is a seeded one of paper 1's shape (360, 104, 662); the paper's own was not published.".into());
+    dataset.notes.push("The split is a seeded one of paper 1's shape (360, 104, 662); the paper's own was not published. Each person is enrolled by their image of the lowest number, which may not be a neutral one as the paper's were.".into());
 }
