@@ -62,20 +62,32 @@ fn the_axis_is_at_the_eye_midpoint_on_yale() {
     }
 }
 
+/// The millimetres between each tip that is found in a folder and the one in its `truth.csv`.
+fn nose_errors(folder: &str, flags: &str, pixel_mm: f32) -> Vec<f32> {
+    let truth = rows(&read(format!("{folder}/truth.csv")));
+    let found = with_data().csv(&format!("locate {flags} data/{folder}"));
+    let error = |(found, truth): (&Row, &Row)| {
+        assert!(found["image"].ends_with(&truth["path"]));
+        let across = number(found, "x") - number(truth, "nose_x");
+        pixel_mm * across.hypot(number(found, "y") - number(truth, "nose_y"))
+    };
+    found.iter().zip(&truth).map(error).collect()
+}
+
 #[test]
 #[ignore = "needs HALFFACE_DATA"]
 fn nose_tips_are_found_on_rendered_range_images() {
-    let (truth, found) = (
-        rows(&read("range-rendered/truth.csv")),
-        with_data().csv("locate --range data/range-rendered/PreprocessedImages"),
-    );
-    let is_near = |(found, truth): &(&Row, &Row)| {
-        assert!(found["image"].ends_with(&truth["path"]));
-        0.32 * (number(found, "x") - number(truth, "nose_x"))
-            .hypot(number(found, "y") - number(truth, "nose_y"))
-            <= 5.0
-    };
-    assert!(100 * found.iter().zip(&truth).filter(is_near).count() >= 99 * 1126);
+    let errors = nose_errors("range-rendered", "--range", 0.32);
+    assert_eq!(errors.len(), 1126);
+    assert!(errors.iter().filter(|&&error| error <= 5.0).count() >= 1122);
+}
+
+#[test]
+#[ignore = "needs HALFFACE_DATA"]
+fn nose_tips_are_found_on_whole_heads_from_a_depth_camera() {
+    let errors = nose_errors("range-camera", "--pixel-mm 2 --depth-mm=-2", 2.0);
+    assert_eq!(errors.len(), 150);
+    assert!(errors.iter().filter(|&&error| error <= 8.0).count() >= 149);
 }
 
 #[test]
@@ -114,10 +126,11 @@ fn paper_1_runs_on_rendered_range_images() {
                 .all(|cell| cell["total"] == "662" && cell["dataset"] != "texas")
     );
 
-    // An independent NumPy run's figures, with the true nose tips. docs/reproduction.md explains MPCA's gap.
+    // An independent NumPy run's figures, with the true nose tips. MPCA's are those with depth measured
+    // from the tip, as halfface measures it.
     let expected = [
         ("pca", [57.1, 80.2], 3.0),
-        ("mpca", [54.1, 75.1], 4.0),
+        ("mpca", [50.9, 73.0], 1.0),
         ("mpca-lda", [100.0; 2], 3.0),
         ("lda", [98.6, 100.0], 3.0),
         ("svm", [11.3, 11.5], 3.0),

@@ -101,7 +101,7 @@ pub enum Error {
     #[error("the range image has no pixel with data; check its no-data value")]
     NoData,
     #[error(
-        "no nose stands out of the range image; check its scale in millimetres, and which way is nearer"
+        "no nose stands out of this scan; give its tip as nose_x and nose_y, or leave it out. If no scan has one, check their scale in millimetres, and which way is nearer"
     )]
     NoNose,
     #[error("a pixel is given as {0} mm wide, but must be 0.01 to 10")]
