@@ -7,6 +7,8 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use indexmap::IndexMap;
+use itertools::Itertools;
 use recognizer::facedata::Synthetic;
 
 pub const FACES: Synthetic = Synthetic {
@@ -151,29 +153,76 @@ impl Scratch {
     }
 }
 
-/// The papers' tables and the study's, for a snapshot. ICA's optimum depends on the processor's
-/// rounding, so what sees its rotation is left out: InfoMax, L1 after FastICA, and the verdicts
-/// that count those.
-pub fn stable_tables(printed: &str) -> String {
-    let mut kept = String::new();
-    for table in printed
-        .split("\n\n")
-        .filter(|table| !table.starts_with("The papers' claims"))
-    {
-        let mut lines = table.lines().filter(|line| !line.starts_with("|--"));
-        let title = lines.next().unwrap_or_default();
-        kept += &format!("\n{title}\n");
-        for line in lines {
-            let mut cells: Vec<&str> = line.trim_matches('|').split('|').map(str::trim).collect();
-            match cells[..] {
-                ["ica2", ..] => continue,
-                [_, _, _, _, _, _, ..] if title.starts_with("Paper 1") => cells[5] = "-",
-                [_, "ica1" | "ica2", ..] => cells[2] = "-",
-                [_, "pca1, ica1" | "pca2, ica2", ..] => cells[3] = "-",
-                _ => {}
+/// The right answers in a reproduction's results, with a line for each method on each probe set.
+pub struct Counts {
+    /// For a snapshot.
+    pub exact: String,
+    /// The rank-1 in percent of what sees ICA's rotation: InfoMax, and L1 after FastICA. That
+    /// optimum depends on the processor's rounding.
+    pub of_ica: Vec<f64>,
+}
+
+impl Counts {
+    pub fn of(scratch: &Scratch) -> Self {
+        let mut lines: IndexMap<String, IndexMap<String, [usize; 2]>> = IndexMap::new();
+        let mut of_ica: IndexMap<String, [usize; 2]> = IndexMap::new();
+        for file in ["results", "study"] {
+            for cell in rows(&scratch.read(&format!("halfface-results/{file}.csv"))) {
+                let joined = |columns: &[&str]| {
+                    columns
+                        .iter()
+                        .map(|column| &cell[*column])
+                        .filter(|value| !["", "0", "false"].contains(&value.as_str()))
+                        .join(" ")
+                };
+                let line = joined(&["experiment", "dataset", "protocol", "probe_set", "method"]);
+                let variant = joined(&["face", "weight", "metric", "shift", "mirror"]);
+                let sees_rotation = cell["ica"] == "infomax"
+                    || (cell["ica"] == "fastica" && cell["metric"] == "l1");
+                let sums = if sees_rotation {
+                    of_ica.entry(line + &variant).or_default()
+                } else {
+                    lines.entry(line).or_default().entry(variant).or_default()
+                };
+                sums[0] += cell["correct"].parse::<usize>().unwrap();
+                sums[1] += cell["total"].parse::<usize>().unwrap();
             }
-            kept += &(cells.join(" | ") + "\n");
+        }
+        let mut exact = String::new();
+        for (line, variants) in lines {
+            let counts = variants
+                .iter()
+                .map(|(variant, [correct, _])| format!("{variant} {correct}"));
+            exact += &format!("{line}, of {}: {}\n", variants[0][1], counts.format("; "));
+        }
+        let percent = |[correct, total]: [usize; 2]| 100.0 * correct as f64 / total as f64;
+        Self {
+            exact,
+            of_ica: of_ica.into_values().map(percent).collect(),
         }
     }
-    kept
+
+    /// Each of ICA's rates is within `each` points of the expected one, and their mean within `mean`.
+    #[track_caller]
+    pub fn assert_ica_near(&self, expected: &[f64], each: f64, mean: f64) {
+        let gaps = self
+            .of_ica
+            .iter()
+            .zip(expected)
+            .map(|(found, expected)| found - expected)
+            .collect_vec();
+        let is_near = gaps.iter().all(|gap| gap.abs() <= each)
+            && (gaps.iter().sum::<f64>() / gaps.len() as f64).abs() <= mean;
+        assert!(
+            is_near && self.of_ica.len() == expected.len(),
+            "{:.1?}",
+            self.of_ica
+        );
+    }
+}
+
+/// One column of one of a reproduction's summary tables.
+pub fn summary_column(scratch: &Scratch, table: &str, column: &str) -> Vec<String> {
+    let text = scratch.read(&format!("halfface-results/tables/summary/{table}.csv"));
+    rows(&text).iter().map(|row| row[column].clone()).collect()
 }

@@ -33,7 +33,7 @@ fn a_plan_reads_data_as_flags_do() {
             "labels=who.csv probe=probe.npy method=direct",
             "42",
         ),
-        ("depth", "split=first:2 center=nose method=pca", "4"),
+        ("depth", "split=first:2 center=nose", "4"),
     ];
     for (path, settings, correct) in cases {
         let pairs = || {

@@ -249,3 +249,41 @@ fn the_default_recipe_has_a_name_that_others_can_start_from() {
     );
     assert_eq!(described(cell("--method wccn")), " wccn pixels 0.5");
 }
+
+#[test]
+fn a_scan_with_no_nose_is_named_and_can_be_given_one() {
+    let scratch = Scratch::new();
+    let mut list = "path,subject,nose_x,nose_y\n".to_owned();
+    for (person, shot) in (0..4).flat_map(|person| (0..3).map(move |shot| (person, shot))) {
+        let name = format!("scans/p{person}/{shot}.png");
+        let depth = FACES.range_image(person, shot).0;
+        let is_flat = (person, shot) == (2, 1);
+        let level = |x, y| {
+            if is_flat {
+                5000
+            } else {
+                (depth[(x, y)][0] * 100.0) as u16
+            }
+        };
+        image::ImageBuffer::from_fn(64, 80, |x, y| image::Luma([level(x, y)]))
+            .save(scratch.made(&name))
+            .unwrap();
+        list += &format!("{name},{person},{}\n", if is_flat { "32,40" } else { "," });
+    }
+    let scale = "--pixel-mm 2.5 --depth-mm 0.01";
+    let message = ["scans/p2/1.png", "nose_x and nose_y, or leave it out"];
+    for command in ["evaluate scans --split first:1", "train scans --out model"] {
+        scratch
+            .run(&format!("{command} {scale}"))
+            .fails_with(&message);
+    }
+    let located = scratch
+        .run(&format!("locate scans {scale} --format csv"))
+        .fails_with(&message);
+    assert_eq!(crate::support::rows(&located.stdout).len(), 11);
+    scratch.write("list.csv", list);
+    assert_eq!(
+        scratch.csv(&format!("evaluate list.csv --split first:1 {scale}"))[0]["total"],
+        "8"
+    );
+}

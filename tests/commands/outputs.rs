@@ -272,12 +272,12 @@ fn an_interrupt_ends_the_run_with_no_results() {
     use std::io::BufRead;
     let scratch = Scratch::new();
     let mut child = scratch
-        .command("reproduce")
+        .command("reproduce --verbose")
         .stderr(std::process::Stdio::piped())
         .spawn()
         .unwrap();
     let mut notes = std::io::BufReader::new(child.stderr.take().unwrap()).lines();
-    assert!(notes.any(|line| line.unwrap().starts_with("running")));
+    assert!(notes.any(|line| line.unwrap().starts_with("running paper")));
     // A shell that runs the tests in the background has them ignore SIGINT; SIGTERM acts alike.
     scratch
         .shell(&format!("kill -INT {0}; kill -TERM {0}", child.id()))

@@ -17,7 +17,8 @@ mod trees;
 
 use std::path::{Path, PathBuf};
 
-use support::Scratch;
+use itertools::Itertools;
+use support::{Counts, Scratch, summary_column};
 
 fn data() -> PathBuf {
     let folder = std::env::var_os("HALFFACE_DATA").expect("these tests need HALFFACE_DATA");
@@ -42,15 +43,77 @@ fn with_data() -> Scratch {
 #[test]
 #[ignore = "needs HALFFACE_DATA"]
 fn the_papers_tables() {
-    let printed = with_data().run("reproduce").ok().stdout;
-    assert!(!printed.contains("synthetic"));
-    insta::assert_snapshot!("real", support::stable_tables(&printed));
+    let scratch = with_data();
+    let ran = scratch.run("reproduce --threads 2").ok();
+    assert!(ran.stdout.lines().count() <= 50);
+    let counts = Counts::of(&scratch);
+    insta::assert_snapshot!("real", counts.exact);
+    // The tolerance is two of Yale's 45 probes.
+    counts.assert_ica_near(
+        &[
+            97.8, 100.0, 88.9, 93.3, 88.5, 94.3, 85.5, 86.5, 67.7, 59.5, 58.3, 91.7, 97.4, 98.9,
+            74.1, 89.7, 17.7, 24.1, 24.4, 14.4, 87.5, 69.5,
+        ],
+        4.5,
+        1.0,
+    );
+    assert_eq!(
+        summary_column(&scratch, "verdicts", "verdict")[..5],
+        [
+            "same direction but uncertain",
+            "not tested",
+            "confirmed",
+            "confirmed",
+            "confirmed"
+        ]
+    );
+}
+
+#[test]
+#[ignore = "needs HALFFACE_DATA"]
+fn fetch_takes_orl_out_of_an_archive_of_any_layout() {
+    let scratch = Scratch::new();
+    let mut archive =
+        zip::ZipWriter::new(std::fs::File::create(scratch.path("faces.zip")).unwrap());
+    for (person, shot) in (1..=40).cartesian_product(1..=10) {
+        archive
+            .start_file(
+                format!("top/{shot}-of-{person}"),
+                zip::write::SimpleFileOptions::default(),
+            )
+            .unwrap();
+        let mut image =
+            std::fs::File::open(data().join(format!("orl/s{person}/{shot}.pgm"))).unwrap();
+        std::io::copy(&mut image, &mut archive).unwrap();
+    }
+    archive.finish().unwrap();
+    assert!(
+        scratch
+            .run("fetch orl --from faces.zip")
+            .ok()
+            .stderr
+            .contains("Olivetti")
+    );
+    assert!(scratch.run("fetch orl").ok().stderr.contains("already"));
+    assert_eq!(
+        scratch.csv("evaluate data/orl --split first:5 --method pca --dims 80")[0]["correct"],
+        "179"
+    );
 }
 
 #[test]
 #[ignore = "needs HALFFACE_DATA"]
 fn a_full_size_feret_tree_has_the_standard_partitions() {
-    let (scratch, coordinates) = (Scratch::new(), read("feret-lists/coords.3368"));
+    let scratch = Scratch::new();
+    let mut coordinates = read("feret-lists/coords.3368");
+    // NIST's copy has 509 frontal images with eyes in no test set. These lists have 61 of them.
+    for spare in 0..509 - 61 {
+        coordinates += &format!(
+            "{:05}fa099_99010{} 100 170 160 170\n",
+            1 + 4 * (spare / 2),
+            spare % 2
+        );
+    }
     let faces = recognizer::facedata::Synthetic {
         width: 128,
         height: 192,
@@ -83,16 +146,16 @@ fn a_full_size_feret_tree_has_the_standard_partitions() {
             .stdout
             .contains("Roles,gallery,1196")
     );
-    let cells = scratch.csv("reproduce");
+    let mut cells = scratch.csv("reproduce");
+    cells.retain(|cell| cell["dataset"] == "feret");
     let sizes: Vec<_> = cells
         .iter()
         .step_by(18)
         .map(|cell| format!("{} {}", cell["probe_set"], cell["total"]))
         .collect();
     assert_eq!(sizes, ["fb 1195", "fc 194", "dup1 722", "dup2 234"]);
-    assert!(
-        scratch
-            .read("halfface-results/report.html")
-            .contains("396 in gallery, 0 in fb, 0 in fc, 99 in dup1")
-    );
+    let page = scratch.read("halfface-results/report.html");
+    let make_up = "1004 images of 504 people, 396 in gallery, 0 in fb, 0 in fc, 99 in dup1";
+    assert!(page.contains(make_up) && !page.contains("not comparable"));
+    assert!(!summary_column(&scratch, "verdicts", "verdict")[5..].contains(&"not tested".into()));
 }

@@ -125,7 +125,8 @@ fn face_figure(
             })
             .collect();
         if !section.strips.is_empty() {
-            section.introduction = format!("{introduction} The data are: {}.", words::data_of(run));
+            section.introduction =
+                format!("{introduction} These come from {}.", words::data_of(run));
             break;
         }
     }

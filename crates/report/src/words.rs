@@ -58,6 +58,7 @@ pub(crate) fn probe_set(name: &str) -> &str {
         "fc" => "fc (light)",
         "dup1" => "dup1 (time)",
         "dup2" => "dup2 (18 months)",
+        "subset1" => "light within 12°",
         "subset2" => "light at 12-25°",
         "subset3" => "light at 26-52°",
         "subset4" => "light at 53-77°",

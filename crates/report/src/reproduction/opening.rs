@@ -84,7 +84,9 @@ fn tally(results: &Results, paper: Paper, judgements: &[&Judgement<'_>]) -> Stri
         {
             0 => {}
             1 => counts.push(format!("1 is {outcome}")),
-            count if count == judgements.len() => counts.push(format!("all are {outcome}")),
+            count if count == judgements.len() && verdict == Verdict::NotTested => {
+                counts.push("none was tested".into())
+            }
             count => counts.push(format!("{count} are {outcome}")),
         }
     }

@@ -22,7 +22,7 @@ const POINTS_PER_DECADE: f64 = 40.0;
 pub(super) fn sections(results: &Results) -> Vec<Section> {
     let runs = PAPER.runs(results);
     let table = Section {
-title: "Table 1. Rank-1 with each face".into(),
+title: "Table 1: Rank-1 with each face".into(),
 introduction: "Each cell has the full face and then the half-face. The paper gives no order for Yale's \"first 8\" images, so two likely orders and many random splits are run.".into(),
 tables: vec![table_1(results)],
 details: runs.iter().filter_map(|run| gains(run)).collect(),
@@ -30,12 +30,12 @@ notes: runs.iter().filter_map(|run| caveat(run)).collect(),
 ..Section::default()
 };
     let mut bars = Section {
-        title: "Figures 2 to 4. Rank-1 on each database".into(),
+        title: "Figures 2 to 4: Rank-1 on each database".into(),
         introduction: "Pale bars are the paper's, and solid bars are ours.".into(),
         ..Section::default()
     };
     let mut curves = Section {
-title: "Figures 5 to 7. Cumulative match".into(),
+title: "Figures 5 to 7: Cumulative match".into(),
 introduction: "How often the right person is among the nearest gallery images. The half-face is dashed. The paper gives these curves only as pictures, and has none for the SVM.".into(),
 ..Section::default()
 };

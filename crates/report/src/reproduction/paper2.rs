@@ -23,7 +23,7 @@ pub(super) fn sections(results: &Results) -> Vec<Section> {
     );
     bases.strips.truncate(PAPER_2_METHODS.len());
     let table = Section {
-title: "Table 1. Rank-1 with each method and distance".into(),
+title: "Table 1: Rank-1 with each method and distance".into(),
 introduction: "Each cell has the L1, the L2 and the cosine distance. Only rows of FERET can be compared with the published ones; other data differ in their people and in how hard they are.".into(),
 tables: vec![table_1(results)],
 details: runs.iter().map(|run| rates(run)).collect(),
@@ -31,7 +31,7 @@ notes: runs.iter().filter_map(|run| caveat(run)).collect(),
 ..Section::default()
 };
     let steps = Section {
-title: "Section 3.3. ICA beside its PCA step".into(),
+title: "Section 3.3: ICA beside its PCA step".into(),
 introduction: "The paper finds that ICA adds nothing to the PCA that it starts from, but gives no figures. FastICA only rotates, so L2 and cosine cannot tell the two apart; L1 can.".into(),
 tables: Vec::from_iter((!runs.is_empty()).then(|| pca_steps(&runs))),
 ..Section::default()
@@ -48,9 +48,8 @@ fn ours(set: &ProbeSetResults<'_>, method: &str) -> [Entry; 3] {
 }
 
 fn published(probe_set: &str, method: &str) -> [Entry; 3] {
-    let shares = |percents: [f64; 3]| percents.map(|percent| Percent(percent / 100.0));
     published_2(probe_set, method)
-        .map(shares)
+        .map(|percents| percents.map(Entry::Number))
         .unwrap_or_default()
 }
 

@@ -153,7 +153,11 @@ pub(super) fn brief(judgements: &[Judgement<'_>]) -> Sheet {
     );
     for judged in judgements {
         let evidence = match &judged.finding {
-            Some(finding) => effect_words(finding.effect),
+            Some(finding) => format!(
+                "{} on {}",
+                effect_words(finding.effect),
+                words::list(finding.runs.iter().map(|run| words::data_of(run)))
+            ),
             None => further_words(judged),
         };
         sheet.push(row![

@@ -141,7 +141,7 @@ fn add_groups<K>(
             cases.push((
                 gain,
                 format!(
-                    "most at {name} ({} points with {})",
+                    "most for \"{name}\" ({} points with {})",
                     Points(gain),
                     family.name
                 ),
