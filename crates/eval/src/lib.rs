@@ -22,4 +22,4 @@ pub use paired::{Difference, holm, mcnemar};
 pub use people::Jackknife;
 pub use ranks::{Ranked, Ranker, Ranks, cmc};
 pub use roc::{OperatingPoint, Roc, probit};
-pub use threshold::{StrangerTail, threshold_for};
+pub use threshold::{StrangerTail, most_accurate_threshold, threshold_for};

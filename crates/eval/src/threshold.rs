@@ -45,3 +45,32 @@ impl StrangerTail {
         self.threshold * growth.max(1.0).powf(-1.0 / self.shape)
     }
 }
+
+/// The threshold that judges the most pairs rightly, where a distance below it means one person. It
+/// lies midway between two distances, and of equally good ones it is the middle one. Nothing without
+/// any finite distance.
+pub fn most_accurate_threshold(genuine: &[f32], impostors: &[f32]) -> Option<f32> {
+    // Accepting a genuine pair gains an answer, and accepting an impostor loses one.
+    let mut steps: Vec<(f32, isize)> = genuine.iter().map(|&distance| (distance, 1)).collect();
+    steps.extend(impostors.iter().map(|&distance| (distance, -1)));
+    steps.retain(|(distance, _)| distance.is_finite());
+    steps.sort_by(|a, b| a.0.total_cmp(&b.0));
+
+    let mut best = vec![steps.first()?.0];
+    let mut most = 0;
+    let mut gained = 0;
+    for (place, &(distance, gain)) in steps.iter().enumerate() {
+        gained += gain;
+        let next = steps
+            .get(place + 1)
+            .map_or(distance.next_up(), |step| step.0);
+        if next > distance && gained >= most {
+            if gained > most {
+                best.clear();
+            }
+            most = gained;
+            best.push(distance.midpoint(next).max(distance.next_up()));
+        }
+    }
+    Some(best[best.len() / 2])
+}

@@ -117,3 +117,17 @@ proptest! {
         prop_assert!(roc.curve().iter().all(|corner| points.contains(&(corner.false_accepts, corner.true_accepts))));
     }
 }
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(3), ..Default::default() })]
+
+    #[test]
+    fn no_threshold_beats_the_most_accurate(genuine in prop::collection::vec(0u8..12, 1..20), impostors in prop::collection::vec(4u8..16, 1..20)) {
+        let [genuine, impostors] = [genuine, impostors].map(|all| Vec::from_iter(all.into_iter().map(f32::from)));
+        let correct = |threshold: f32| {
+            genuine.iter().filter(|&&distance| distance < threshold).count() + impostors.iter().filter(|&&distance| distance >= threshold).count()
+        };
+        let most = (0..=16u8).map(|threshold| correct(threshold.into())).max();
+        prop_assert_eq!(eval::most_accurate_threshold(&genuine, &impostors).map(correct), most);
+    }
+}

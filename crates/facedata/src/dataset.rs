@@ -8,7 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::some_of;
 use crate::order::natural_order;
-use crate::{Error, Landmarks, LookAlikes, Name, Picture, Protocol, RangeFormat, Role, Synthetic};
+use crate::{
+    Error, Frame, Landmarks, LookAlikes, Name, Picture, Protocol, RangeFormat, Role, Synthetic,
+};
 
 /// What a data set's values are.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -256,6 +258,14 @@ impl Dataset {
                 Kind::Range(_) => Picture::Floats(generator.range_image(*person, *shot).0),
                 _ => Picture::Bytes(generator.photograph(*person, *shot).0),
             }),
+        }
+    }
+
+    /// Decodes one sample, with its colours if it is a photograph's file.
+    pub fn load_frame(&self, index: usize) -> Result<Frame, Error> {
+        match self.samples.get(index).and_then(Sample::path) {
+            Some(path) if self.kind == Kind::Photographs => Frame::open(path),
+            _ => Ok(self.load(index)?.into()),
         }
     }
 

@@ -15,7 +15,7 @@ use image::codecs::pnm::PnmDecoder;
 use image::metadata::Orientation;
 use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader};
 
-pub(crate) use self::channels::{Channels, Levels, Raster};
+pub(crate) use self::channels::{Channels, Levels, Raster, Wanted};
 use crate::{Error, limits};
 
 const BZIP2_MAGIC: &[u8] = b"BZh";
@@ -104,16 +104,15 @@ pub(crate) fn starts_as_image(path: &Path) -> Result<bool, Error> {
     })
 }
 
-/// The upright grey image in a file. With `as_stored`, a PGM's levels are not stretched to the
-/// full range of their type.
-pub(crate) fn decode(path: &Path, as_stored: bool) -> Result<Raster, Error> {
+/// The upright image in a file.
+pub(crate) fn decode(path: &Path, wanted: Wanted) -> Result<Raster, Error> {
     let bytes = read_file(path, limits::IMAGE_BYTES)?;
     // A decoder that panics on one file must not take the answers for the others with it.
-    let decoded = std::panic::catch_unwind(|| decode_bytes(path, bytes, as_stored));
+    let decoded = std::panic::catch_unwind(|| decode_bytes(path, bytes, wanted));
     decoded.unwrap_or_else(|_| Err(Error::unsupported(path, "its decoder failed on it")))
 }
 
-fn decode_bytes(path: &Path, mut bytes: Vec<u8>, as_stored: bool) -> Result<Raster, Error> {
+fn decode_bytes(path: &Path, mut bytes: Vec<u8>, wanted: Wanted) -> Result<Raster, Error> {
     let name = path
         .file_name()
         .unwrap_or_default()
@@ -132,16 +131,16 @@ fn decode_bytes(path: &Path, mut bytes: Vec<u8>, as_stored: bool) -> Result<Rast
         .iter()
         .any(|ending| name.ends_with(ending));
     if named_raw && (format.is_none() || bytes.len() == 3 * (AR_SIZE.0 * AR_SIZE.1) as usize) {
-        return ar_planes(path, &bytes);
+        return ar_planes(path, &bytes, wanted);
     }
     let other_format = "it is not PNG, JPEG, GIF, PNM, BMP, TIFF or WebP";
     // HEIC and its relatives are boxes of the ISO media format, whatever they are called.
     let is_media_box = bytes.get(4..8) == Some(b"ftyp");
     match format {
-        Some(ImageFormat::Jpeg) => jpeg::decode(path, &bytes),
-        Some(ImageFormat::Tiff) => tiffs::decode(path, bytes),
-        Some(ImageFormat::Pnm) if as_stored => pnm_as_stored(path, &bytes),
-        Some(format) if FORMATS.contains(&format) => decode_as(path, &bytes, format),
+        Some(ImageFormat::Jpeg) => jpeg::decode(path, &bytes, wanted),
+        Some(ImageFormat::Tiff) => tiffs::decode(path, bytes, wanted),
+        Some(ImageFormat::Pnm) if wanted == Wanted::StoredLevels => pnm_as_stored(path, &bytes),
+        Some(format) if FORMATS.contains(&format) => decode_as(path, &bytes, format, wanted),
         None if !is_media_box && !has_unsupported_extension(path) => {
             Err(Error::image(path, other_format))
         }
@@ -156,18 +155,23 @@ fn decoder_error(path: &Path) -> impl Fn(ImageError) -> Error {
     }
 }
 
-fn decode_as(path: &Path, bytes: &[u8], format: ImageFormat) -> Result<Raster, Error> {
+fn decode_as(
+    path: &Path,
+    bytes: &[u8],
+    format: ImageFormat,
+    wanted: Wanted,
+) -> Result<Raster, Error> {
     let reader = ImageReader::with_format(Cursor::new(bytes), format);
     let mut decoder = reader.into_decoder().map_err(decoder_error(path))?;
     check_size(path, decoder.dimensions())?;
     let exif = decoder.exif_metadata().map_err(decoder_error(path))?;
     let image = DynamicImage::from_decoder(decoder).map_err(decoder_error(path))?;
-    Raster::of(path, image)?.upright(path, orientation(exif.as_ref()))
+    Raster::of(path, image, wanted)?.upright(path, orientation(exif.as_ref()))
 }
 
 impl Raster {
     /// The grey levels of the `image` that is called `path`.
-    pub(crate) fn of(path: &Path, image: DynamicImage) -> Result<Self, Error> {
+    pub(crate) fn of(path: &Path, image: DynamicImage, wanted: Wanted) -> Result<Self, Error> {
         let (width, height) = (image.width(), image.height());
         check_size(path, (width, height))?;
         let channels = Channels::with_count(image.color().channel_count().into());
@@ -182,11 +186,7 @@ impl Raster {
             DynamicImage::ImageRgba32F(image) => Levels::Float(image.into_raw()),
             eight_bits => Levels::Eight(eight_bits.into_bytes()),
         };
-        Ok(Self {
-            width,
-            height,
-            levels: levels.grey(channels),
-        })
+        Ok(Self::new((width, height), levels, channels, wanted))
     }
 }
 
@@ -197,7 +197,7 @@ fn orientation(exif: Option<&Vec<u8>>) -> Option<Orientation> {
 }
 
 fn pnm_as_stored(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
-    let mut raster = decode_as(path, bytes, ImageFormat::Pnm)?;
+    let mut raster = decode_as(path, bytes, ImageFormat::Pnm, Wanted::Grey)?;
     let top = PnmDecoder::new(bytes)
         .map_err(decoder_error(path))?
         .header()
@@ -239,7 +239,7 @@ fn unpack(path: &Path, decoder: impl Read) -> Result<Vec<u8>, Error> {
     }
 }
 
-fn ar_planes(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
+fn ar_planes(path: &Path, bytes: &[u8], wanted: Wanted) -> Result<Raster, Error> {
     let plane = (AR_SIZE.0 * AR_SIZE.1) as usize;
     if bytes.len() != 3 * plane {
         let cause = format!(
@@ -249,12 +249,8 @@ fn ar_planes(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
         );
         return Err(Error::image(path, cause));
     }
-    let levels = Levels::Eight(channels::interleaved(bytes, 3)).grey(Channels::Colour);
-    Ok(Raster {
-        width: AR_SIZE.0,
-        height: AR_SIZE.1,
-        levels,
-    })
+    let levels = Levels::Eight(channels::interleaved(bytes, 3));
+    Ok(Raster::new(AR_SIZE, levels, Channels::Colour, wanted))
 }
 
 pub(crate) fn first_bytes(path: &Path) -> Result<Vec<u8>, Error> {

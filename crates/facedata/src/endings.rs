@@ -153,3 +153,51 @@ pub(crate) fn rows_of_each<'a>(
     }
     Ok(found)
 }
+
+/// Finds the one sample that a path names.
+pub(crate) struct Index<'a> {
+    samples: &'a [Sample],
+    by_ending: HashMap<String, Vec<usize>>,
+}
+
+impl<'a> Index<'a> {
+    pub(crate) fn of(samples: &'a [Sample]) -> Self {
+        let mut by_ending: HashMap<String, Vec<usize>> = HashMap::new();
+        for (index, sample) in samples.iter().enumerate() {
+            let path = key(&sample.path().map(whole_path).unwrap_or_default());
+            for ending in endings(&path).chain([key(&sample.name).as_str()]) {
+                let named = by_ending.entry(ending.into()).or_default();
+                if named.last() != Some(&index) {
+                    named.push(index);
+                }
+            }
+        }
+        Self { samples, by_ending }
+    }
+
+    /// The error says why `written`, in a file in `folder`, names no one sample.
+    pub(crate) fn find(&self, written: &str, folder: &Path) -> Result<usize, String> {
+        let path = if written.starts_with("..") {
+            whole_path(&folder.join(written.replace('\\', "/")))
+        } else {
+            spelling(written)
+        };
+        let fitting = self
+            .by_ending
+            .get(&key(&path))
+            .map_or(&[][..], Vec::as_slice);
+        let is_spelt_alike = |&&index: &&usize| {
+            endings(&spelling(&self.samples[index].origin())).any(|ending| ending == path)
+        };
+        let exact: Vec<&usize> = fitting.iter().filter(is_spelt_alike).collect();
+        match (fitting, &exact[..]) {
+            ([only], _) | (_, &[only]) => Ok(*only),
+            ([one, other, ..], _) => Err(format!(
+                "`{written}` fits both {} and {}; write more of its path",
+                self.samples[*one].origin(),
+                self.samples[*other].origin()
+            )),
+            ([], _) => Err(format!("the data have no image `{written}`")),
+        }
+    }
+}

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use crate::Error;
-use crate::decode::{Levels, Raster, decode};
+use crate::decode::{Levels, Raster, Wanted, decode};
 
 /// Floats in a file that all lie in this range run from 0 for black to 1 for white, with room for
 /// ringing and highlights. On the scale of 0 to 255 they would be a black picture.
@@ -57,15 +57,16 @@ impl Picture {
     /// Reads a photograph, whatever its file is called. It comes upright by its EXIF orientation,
     /// grey by Rec. 601, and black where it is transparent.
     pub fn open(path: &Path) -> Result<Self, Error> {
-        Self::of_photograph(path, decode(path, false)?)
+        Self::of_photograph(path, decode(path, Wanted::Grey)?)
     }
 
-    fn of_photograph(
+    pub(crate) fn of_photograph(
         path: &Path,
         Raster {
             width,
             height,
             levels,
+            ..
         }: Raster,
     ) -> Result<Self, Error> {
         let picture = match levels {
@@ -97,7 +98,8 @@ impl Picture {
             width,
             height,
             levels,
-        } = decode(path, true)?;
+            ..
+        } = decode(path, Wanted::StoredLevels)?;
         let unit = if matches!(levels, Levels::Float(_)) {
             1.0
         } else {
@@ -225,6 +227,6 @@ impl TryFrom<DynamicImage> for Picture {
 
     fn try_from(image: DynamicImage) -> Result<Self, Error> {
         let name = Path::new("the image");
-        Self::of_photograph(name, Raster::of(name, image)?)
+        Self::of_photograph(name, Raster::of(name, image, Wanted::Grey)?)
     }
 }

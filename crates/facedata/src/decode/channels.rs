@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use image::metadata::Orientation;
-use image::{DynamicImage, GrayAlphaImage, GrayImage, RgbaImage};
+use image::{DynamicImage, GrayAlphaImage, GrayImage, RgbImage, RgbaImage};
 
 use crate::Error;
 
@@ -114,6 +114,15 @@ impl Level for f32 {
     }
 }
 
+fn lumas<T: Level>(colours: &[T]) -> Vec<T> {
+    colours
+        .as_chunks()
+        .0
+        .iter()
+        .map(|&colour| T::luma(colour))
+        .collect()
+}
+
 fn grey<T: Level>(values: Vec<T>, channels: Channels) -> Vec<T> {
     let full_of_last =
         |count: usize| T::full(values.iter().copied().skip(count - 1).step_by(count));
@@ -122,12 +131,7 @@ fn grey<T: Level>(values: Vec<T>, channels: Channels) -> Vec<T> {
     match channels {
         Channels::Grey => values,
         Channels::GreyFirst(count) => values.into_iter().step_by(count).collect(),
-        Channels::Colour => values
-            .as_chunks()
-            .0
-            .iter()
-            .map(|&colour| T::luma(colour))
-            .collect(),
+        Channels::Colour => lumas(&values),
         Channels::PremultipliedColour => quads.map(|&[r, g, b, _]| T::luma([r, g, b])).collect(),
         Channels::GreyAndAlpha => {
             let opaque = full_of_last(2);
@@ -164,14 +168,81 @@ pub(crate) fn interleaved<T: Copy>(values: &[T], planes: usize) -> Vec<T> {
     out
 }
 
-/// A decoded grey image.
+/// What is to be read from a file.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Wanted {
+    Grey,
+    /// The colours too.
+    Colour,
+    /// Grey, with a PGM's levels not stretched to the full range of their type.
+    StoredLevels,
+}
+
+/// Red, green and blue of 8 bits. Transparent pixels show black.
+fn colours<T: Level>(values: &[T], channels: Channels) -> Option<Vec<u8>> {
+    let full = T::full(std::iter::empty());
+    let byte = |level: f32| (level * 255.0 / full + 0.5) as u8;
+    let each = |colour: fn([f32; 4], f32) -> [f32; 3]| {
+        let pixels = values.as_chunks::<4>().0.iter();
+        Some(
+            pixels
+                .flat_map(|pixel| colour(pixel.map(T::into), full).map(byte))
+                .collect(),
+        )
+    };
+    match channels {
+        Channels::Grey | Channels::GreyAndAlpha | Channels::GreyFirst(_) => None,
+        Channels::Colour => Some(values.iter().map(|&level| byte(level.into())).collect()),
+        Channels::PremultipliedColour => each(|[r, g, b, _], _| [r, g, b]),
+        Channels::ColourAndAlpha => {
+            each(|[r, g, b, alpha], full| [r, g, b].map(|level| level * alpha / full))
+        }
+        Channels::Inks => {
+            each(|[c, m, y, black], full| [c, m, y].map(|ink| (full - ink) * (1.0 - black / full)))
+        }
+    }
+}
+
+/// A decoded image.
 pub(crate) struct Raster {
     pub width: u32,
     pub height: u32,
     pub levels: Levels,
+    /// Only if it was wanted, and the file has colours of 8 or 16 bits.
+    pub colour: Option<RgbImage>,
 }
 
 impl Raster {
+    /// From `values` that are stored pixel after pixel.
+    pub(super) fn new(
+        (width, height): (u32, u32),
+        values: Levels,
+        channels: Channels,
+        wanted: Wanted,
+    ) -> Self {
+        let (levels, colours) = match values {
+            _ if wanted != Wanted::Colour => (values.grey(channels), None),
+            // The usual photograph is large, so its values are not copied.
+            Levels::Eight(values) if channels == Channels::Colour => {
+                (Levels::Eight(lumas(&values)), Some(values))
+            }
+            _ => {
+                let colours = match &values {
+                    Levels::Eight(values) => colours(values, channels),
+                    Levels::Sixteen(values) => colours(values, channels),
+                    Levels::Float(_) => None,
+                };
+                (values.grey(channels), colours)
+            }
+        };
+        Self {
+            width,
+            height,
+            levels,
+            colour: colours.and_then(|values| RgbImage::from_raw(width, height, values)),
+        }
+    }
+
     /// Turns the image as its `orientation` says.
     pub(super) fn upright(
         self,
@@ -187,7 +258,13 @@ impl Raster {
             width,
             height,
             levels,
+            colour,
         } = self;
+        let colour = colour.map(|colour| {
+            let mut image = DynamicImage::from(colour);
+            image.apply_orientation(orientation);
+            image.into_rgb8()
+        });
         let carrier: Option<DynamicImage> = match &levels {
             Levels::Eight(levels) => {
                 GrayImage::from_raw(width, height, levels.clone()).map(Into::into)
@@ -213,6 +290,7 @@ impl Raster {
             width,
             height,
             levels,
+            colour,
         })
     }
 }

@@ -9,10 +9,10 @@ use zune_jpeg::zune_core::bytestream::ZCursor;
 use zune_jpeg::zune_core::colorspace::ColorSpace;
 use zune_jpeg::zune_core::options::DecoderOptions;
 
-use super::{Channels, Levels, Raster, check_size, orientation};
+use super::{Channels, Levels, Raster, Wanted, check_size, orientation};
 use crate::Error;
 
-pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
+pub(super) fn decode(path: &Path, bytes: &[u8], wanted: Wanted) -> Result<Raster, Error> {
     let unreadable = |error| match error {
         DecodeErrors::Unsupported(scheme) => Error::unsupported(path, format!("{scheme:?}")),
         DecodeErrors::SofError(cause) if cause.contains("8-bit") => Error::unsupported(path, cause),
@@ -38,11 +38,7 @@ pub(super) fn decode(path: &Path, bytes: &[u8]) -> Result<Raster, Error> {
             .set_strict_mode(true)
             .jpeg_set_out_colorspace(colours),
     );
-    let levels = Levels::Eight(decoder.decode().map_err(unreadable)?).grey(channels);
-    Raster {
-        width,
-        height,
-        levels,
-    }
-    .upright(path, orientation(decoder.exif()))
+    let levels = Levels::Eight(decoder.decode().map_err(unreadable)?);
+    Raster::new((width, height), levels, channels, wanted)
+        .upright(path, orientation(decoder.exif()))
 }

@@ -9,7 +9,7 @@ use tiff::tags::Tag;
 use tiff::{ColorType, TiffError};
 
 use super::channels::interleaved;
-use super::{BIG_TIFF_MAGIC, Channels, Levels, Raster, check_size};
+use super::{BIG_TIFF_MAGIC, Channels, Levels, Raster, Wanted, check_size};
 use crate::{Error, limits};
 
 /// Values of the photometric interpretation.
@@ -23,7 +23,7 @@ const UNPACKED_BYTES: usize = 4 * limits::IMAGE_BYTES as usize;
 
 type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
 
-pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Raster, Error> {
+pub(super) fn decode(path: &Path, mut bytes: Vec<u8>, wanted: Wanted) -> Result<Raster, Error> {
     let palette = palette(&mut open(path, &bytes)?).map_err(unreadable(path))?;
     if palette.is_some() && relabel_as_grey(&mut bytes).is_none() {
         return Err(Error::image(path, "its directory is cut off"));
@@ -55,16 +55,11 @@ pub(super) fn decode(path: &Path, mut bytes: Vec<u8>) -> Result<Raster, Error> {
                     .collect(),
             )
         }
-        (values, None) => values.grey(channels),
+        (values, None) => values,
     };
     let orientation = first_of(&mut tiff, Tag::Orientation);
     let orientation = orientation.and_then(|value| Orientation::from_exif(value as u8));
-    Raster {
-        width,
-        height,
-        levels,
-    }
-    .upright(path, orientation)
+    Raster::new((width, height), levels, channels, wanted).upright(path, orientation)
 }
 
 fn unreadable(path: &Path) -> impl Fn(TiffError) -> Error {
