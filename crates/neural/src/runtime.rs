@@ -1,0 +1,120 @@
+//! Running an ONNX network on one image.
+
+mod graph;
+
+use std::sync::Arc;
+
+use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, ValueView};
+use rten_onnx::onnx::ModelProto;
+
+use crate::Error;
+use crate::file::NetworkFile;
+
+#[derive(Debug)]
+pub(crate) struct Network {
+    file: NetworkFile,
+    model: Model,
+    scales_its_input: bool,
+    /// As many as the caller's pool has, so that one image can use every core.
+    threads: Arc<ThreadPool>,
+}
+
+impl Network {
+    /// A network that takes square colour images of this `side`, or without one images of any size.
+    pub(crate) fn load(file: NetworkFile, bytes: &[u8], side: Option<u32>) -> Result<Self, Error> {
+        let damaged = |problem: String| Error::Damaged {
+            path: file.path.clone(),
+            problem,
+        };
+        let mut proto = ModelProto::parse_buf(bytes).map_err(|error| damaged(error.to_string()))?;
+        let graph = proto
+            .graph
+            .as_mut()
+            .filter(|graph| !graph.node.is_empty() && !graph.output.is_empty());
+        let graph = graph.ok_or_else(|| damaged("it has no layers".into()))?;
+        graph::simplify(graph).map_err(|problem| damaged(problem.into()))?;
+        graph::declare_input(graph, side).map_err(|problem| file.unsuitable(problem))?;
+        let scales_its_input = graph::starts_with_arithmetic(graph);
+
+        let bytes = proto
+            .write_buf()
+            .map_err(|error| damaged(error.to_string()))?;
+        drop(proto);
+        let load = || {
+            ModelOptions::with_all_ops()
+                .prepack_weights(true)
+                .load(bytes)
+                .map_err(|error| error.to_string())
+        };
+        let model = on_own_thread(load).map_err(|problem| file.unsuitable(problem))?;
+        Ok(Self {
+            file,
+            model,
+            scales_its_input,
+            threads: Arc::new(ThreadPool::with_num_threads(rayon::current_num_threads())),
+        })
+    }
+
+    pub(crate) fn file(&self) -> &NetworkFile {
+        &self.file
+    }
+
+    /// Whether its first step shifts or scales the pixels.
+    pub(crate) fn scales_its_input(&self) -> bool {
+        self.scales_its_input
+    }
+
+    /// The values of the named `outputs`, or of the first if none is named, for three `planes` of this size.
+    pub(crate) fn run(
+        &self,
+        (width, height): (u32, u32),
+        planes: &[f32],
+        outputs: &[String],
+    ) -> Result<Vec<Vec<f32>>, Error> {
+        let run = || {
+            let named = outputs.iter().map(|name| {
+                self.model
+                    .find_node(name)
+                    .ok_or(format!("it has no output `{name}`"))
+            });
+            let mut wanted = named.collect::<Result<Vec<_>, _>>()?;
+            if wanted.is_empty() {
+                wanted.extend(self.model.output_ids().first());
+            }
+            let input = *self.model.input_ids().first().ok_or("it has no input")?;
+            let image = ValueView::from_shape([1, 3, height as usize, width as usize], planes)
+                .map_err(|error| error.to_string())?;
+            let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
+            let values = self
+                .model
+                .run(vec![(input, image.into())], &wanted, Some(options));
+            values
+                .map_err(|error| error.to_string())?
+                .into_iter()
+                .map(floats)
+                .collect()
+        };
+        on_own_thread(run).map_err(|problem| self.file.unsuitable(problem))
+    }
+}
+
+/// A thread of rayon's that waits for another pool takes up further tasks meanwhile, so ever more
+/// photographs would be open at once. Waiting for a plain thread does not, and it also turns a panic
+/// on a strange network into an error.
+fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T, String> + Send) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .spawn_scoped(scope, work)
+            .map_err(|error| error.to_string())?;
+        thread
+            .join()
+            .unwrap_or_else(|_| Err("the runtime failed on it".into()))
+    })
+}
+
+fn floats(value: Value) -> Result<Vec<f32>, String> {
+    match value {
+        Value::FloatTensor(tensor) => Ok(tensor.into_data()),
+        _ => Err("its output is not of floats".into()),
+    }
+}

@@ -1,0 +1,242 @@
+//! Changes to a network's graph that leave its results as they are, but let the runtime take it.
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+
+use rten_onnx::onnx::{DataType, Dimension, GraphProto, NodeProto, TensorProto};
+
+fn is(node: &NodeProto, kinds: &[&str]) -> bool {
+    kinds.contains(&node.op_type.as_deref().unwrap_or_default())
+}
+
+fn attribute(node: &NodeProto, name: &str) -> Option<i64> {
+    node.attribute
+        .iter()
+        .find(|attribute| attribute.name.as_deref() == Some(name))?
+        .i
+}
+
+/// Unpacks weights that are stored in 8-bit blocks, and takes out what only training needs.
+pub(super) fn simplify(graph: &mut GraphProto) -> Result<(), &'static str> {
+    let is_packed = |node: &mut NodeProto| {
+        is(node, &["DequantizeLinear"])
+            && attribute(node, "block_size").is_some_and(|size| size > 0)
+    };
+    for node in graph.node.extract_if(.., is_packed) {
+        let weights = unpacked(&node, &graph.initializer)
+            .ok_or("its 8-bit weights do not fit their scales")?;
+        graph.initializer.push(weights);
+    }
+    for node in graph.node.iter_mut().filter(|node| is(node, &["Dropout"])) {
+        node.op_type = Some("Identity".into());
+        node.attribute.clear();
+        node.input.truncate(1);
+        node.output.truncate(1);
+    }
+
+    // Some exporters list weights as inputs too, even those that are gone.
+    let used: HashSet<&String> = graph.node.iter().flat_map(|node| &node.input).collect();
+    graph.initializer.retain(|weights| {
+        weights
+            .name
+            .as_ref()
+            .is_some_and(|name| used.contains(name))
+    });
+    let weights: HashSet<&String> = graph
+        .initializer
+        .iter()
+        .filter_map(|weights| weights.name.as_ref())
+        .collect();
+    let made: HashSet<&String> = graph.node.iter().flat_map(|node| &node.output).collect();
+    graph.input.retain(|input| {
+        input.name.as_ref().is_some_and(|name| {
+            used.contains(name) && !weights.contains(name) && !made.contains(name)
+        })
+    });
+    Ok(())
+}
+
+/// weight = (level - zero) x scale, where each block of levels along one axis shares a scale and a zero.
+fn unpacked(node: &NodeProto, constants: &[TensorProto]) -> Option<TensorProto> {
+    let input = |place: usize| {
+        let name = node.input.get(place)?;
+        constants
+            .iter()
+            .find(|tensor| tensor.name.as_ref() == Some(name))
+    };
+    let packed = input(0)?;
+    let mut weights = values(packed)?;
+    let scales = values(input(1)?)?;
+    let zeros = input(2).map_or(Some(vec![0.0; scales.len()]), values)?;
+
+    let block = usize::try_from(attribute(node, "block_size")?).ok()?;
+    let axis = attribute(node, "axis")
+        .unwrap_or(1)
+        .checked_rem_euclid(packed.dims.len() as i64)? as usize;
+    let length = usize::try_from(packed.dims[axis]).ok()?;
+    let stride = count(&packed.dims[axis + 1..])?;
+    let blocks = length.div_ceil(block);
+    if weights.is_empty()
+        || scales.len() != weights.len() / length * blocks
+        || zeros.len() != scales.len()
+    {
+        return None;
+    }
+    for (outer, slab) in weights.chunks_exact_mut(length * stride).enumerate() {
+        for (place, levels) in slab.chunks_mut(block.saturating_mul(stride)).enumerate() {
+            let first = (outer * blocks + place) * stride;
+            let shared = scales[first..first + stride].iter().zip(&zeros[first..]);
+            for (level, (scale, zero)) in levels.iter_mut().zip(shared.cycle()) {
+                *level = (*level - zero) * scale;
+            }
+        }
+    }
+    Some(TensorProto {
+        name: node.output.first().cloned(),
+        dims: packed.dims.clone(),
+        data_type: Some(DataType::FLOAT),
+        raw_data: Some(RefCell::new(
+            weights.into_iter().flat_map(f32::to_le_bytes).collect(),
+        )),
+        ..TensorProto::default()
+    })
+}
+
+fn count(dims: &[i64]) -> Option<usize> {
+    dims.iter().try_fold(1usize, |count, &side| {
+        count.checked_mul(side.try_into().ok()?)
+    })
+}
+
+/// Nothing unless the tensor is of bytes or floats, and has as many as its shape says.
+fn values(tensor: &TensorProto) -> Option<Vec<f32>> {
+    let raw = tensor.raw_data.as_ref().map(RefCell::borrow);
+    let values: Vec<f32> = match (tensor.data_type?, raw) {
+        (DataType::FLOAT, None) => tensor.float_data.clone(),
+        (DataType::FLOAT, Some(bytes)) => bytes
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&word| f32::from_le_bytes(word))
+            .collect(),
+        (DataType::INT8 | DataType::UINT8, None) => tensor
+            .int32_data
+            .iter()
+            .map(|&level| level as f32)
+            .collect(),
+        (DataType::INT8, Some(bytes)) => bytes.iter().map(|&byte| f32::from(byte as i8)).collect(),
+        (DataType::UINT8, Some(bytes)) => bytes.iter().map(|&byte| f32::from(byte)).collect(),
+        _ => return None,
+    };
+    (count(&tensor.dims)? == values.len()).then_some(values)
+}
+
+/// Checks that the graph takes one colour image, and declares its `side`, or that it may have any size.
+pub(super) fn declare_input(graph: &mut GraphProto, side: Option<u32>) -> Result<(), String> {
+    let [input] = &mut graph.input[..] else {
+        return Err(format!(
+            "it has {} inputs, and should have one image",
+            graph.input.len()
+        ));
+    };
+    let tensor = input
+        .r#type
+        .as_mut()
+        .and_then(|kind| kind.tensor_type.as_mut());
+    let shape = tensor
+        .and_then(|tensor| tensor.shape.as_mut())
+        .ok_or("its input has no shape")?;
+    let wanted = [Some(1), Some(3), side, side].map(|count| count.map(i64::from));
+    let fits = |(declared, wanted): (&Dimension, Option<i64>)| {
+        declared
+            .dim_value
+            .filter(|&count| count > 0)
+            .zip(wanted)
+            .is_none_or(|(declared, wanted)| declared == wanted)
+    };
+    if shape.dim.len() != wanted.len() || !shape.dim.iter().zip(wanted).all(fits) {
+        let declared = shape.dim.iter().map(|dimension| dimension.dim_value);
+        return Err(format!(
+            "its input is {}, and should be {}",
+            in_words(declared),
+            in_words(wanted.into_iter())
+        ));
+    }
+    for ((dimension, count), name) in shape
+        .dim
+        .iter_mut()
+        .zip(wanted)
+        .zip(["batch", "channels", "height", "width"])
+    {
+        *dimension = Dimension {
+            dim_value: count,
+            dim_param: count.is_none().then(|| name.into()),
+        };
+    }
+    // The sizes that were noted for the layers follow from the input's.
+    graph.value_info.clear();
+    for output in &mut graph.output {
+        output.r#type = None;
+    }
+    Ok(())
+}
+
+fn in_words(shape: impl Iterator<Item = Option<i64>>) -> String {
+    let counts = shape.map(|count| count.map_or("any".into(), |count| count.to_string()));
+    counts.collect::<Vec<String>>().join(" x ")
+}
+
+/// Whether the first thing that changes the input's values is a shift or a scaling.
+pub(super) fn starts_with_arithmetic(graph: &GraphProto) -> bool {
+    let mut value = graph.input.first().and_then(|input| input.name.as_ref());
+    for node in &graph.node {
+        if !value.is_some_and(|name| node.input.contains(name)) {
+            continue;
+        }
+        if !is(node, &["Identity", "Cast", "Transpose"]) {
+            return is(node, &["Add", "Sub", "Mul", "Div"]);
+        }
+        value = node.output.first();
+    }
+    false
+}
+
+#[cfg(test)]
+mod tests {
+    use rten_onnx::onnx::AttributeProto;
+
+    use super::*;
+
+    #[test]
+    fn each_block_of_weights_has_its_own_scale_and_zero() {
+        let tensor = |name: &str, dims: &[i64], values: &[f32]| TensorProto {
+            name: Some(name.into()),
+            dims: dims.into(),
+            data_type: Some(DataType::FLOAT),
+            float_data: values.into(),
+            ..TensorProto::default()
+        };
+        let node = NodeProto {
+            input: ["levels", "scales", "zeros"].map(String::from).into(),
+            attribute: vec![AttributeProto {
+                name: Some("block_size".into()),
+                i: Some(2),
+                ..AttributeProto::default()
+            }],
+            ..NodeProto::default()
+        };
+        let mut constants = [
+            tensor("levels", &[2, 3], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
+            tensor("scales", &[2, 2], &[1.0, 10.0, 100.0, 1000.0]),
+            tensor("zeros", &[2, 2], &[0.0, 1.0, 2.0, 3.0]),
+        ];
+        let weights = unpacked(&node, &constants).unwrap();
+        assert_eq!(
+            values(&weights).unwrap(),
+            [1.0, 2.0, 20.0, 200.0, 300.0, 3000.0]
+        );
+
+        constants[1] = tensor("scales", &[2, 1], &[1.0, 10.0]);
+        assert!(unpacked(&node, &constants).is_none());
+    }
+}
