@@ -144,6 +144,23 @@ impl Scratch {
         rows(&self.read("predicted/predictions.csv"))
     }
 
+    /// Runs the `sh` blocks of a page of the manual, other than those that call Cargo.
+    #[cfg(unix)]
+    pub fn follow(&self, page: &str) {
+        let text = fs::read_to_string(repository().join(page)).unwrap();
+        let blocks: Vec<&str> = text
+            .split("```sh\n")
+            .skip(1)
+            .filter_map(|rest| rest.split("```").next())
+            .collect();
+        let blocks: Vec<&str> = blocks
+            .into_iter()
+            .filter(|block| !block.contains("cargo "))
+            .collect();
+        assert!(!blocks.is_empty(), "{page}");
+        self.shell(&blocks.concat()).ok();
+    }
+
     /// A shell script that has the binary on its path, and stops at the first failure.
     #[cfg(unix)]
     pub fn shell(&self, script: &str) -> Ran {

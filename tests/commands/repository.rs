@@ -18,8 +18,9 @@ fn crates_depend_only_along_the_code_maps_arrows() {
         ("crates/classify", "kernels"),
         (
             "crates/pipeline",
-            "classify facedata kernels prepare subspace symmetry",
+            "classify facedata kernels neural prepare subspace symmetry",
         ),
+        ("crates/neural", ""),
         (
             "crates/recognizer",
             "classify eval facedata pipeline prepare subspace symmetry",
@@ -76,18 +77,7 @@ fn follow(page: &str) -> Scratch {
             .save(scratch.made(name))
             .unwrap();
     }
-    let text = fs::read_to_string(repository().join(page)).unwrap();
-    let blocks: Vec<&str> = text
-        .split("```sh\n")
-        .skip(1)
-        .filter_map(|rest| rest.split("```").next())
-        .collect();
-    let blocks: Vec<&str> = blocks
-        .into_iter()
-        .filter(|block| !block.contains("cargo "))
-        .collect();
-    assert!(!blocks.is_empty(), "{page}");
-    scratch.shell(&blocks.concat()).ok();
+    scratch.follow(page);
     scratch
 }
 

@@ -45,7 +45,9 @@ fn train(scratch: &Scratch, images: &[(String, String)]) {
             .map(|(name, path)| format!("{path};{name}\n"))
             .collect::<String>(),
     );
-    scratch.run("train list.txt --out model --force").ok();
+    scratch
+        .run("train list.txt --recipe gabor --out model --force")
+        .ok();
 }
 
 fn enrol(scratch: &Scratch, name: &str, images: &[String]) {

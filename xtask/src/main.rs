@@ -101,10 +101,12 @@ fn succeeds(command: &mut Command) -> Result<bool> {
     Ok(command.status().context("cannot start cargo")?.success())
 }
 
-/// The release binary, which is built first if need be.
+/// The release binary, which is built first if need be. Nothing here needs the networks' runtime.
 fn halfface(arguments: &[&str]) -> Command {
     let mut command = cargo(&["run", "--release", "--locked", "--package", "halfface"]);
-    command.arg("--").args(arguments);
+    command
+        .args(["--no-default-features", "--"])
+        .args(arguments);
     command
 }
 

@@ -5,13 +5,12 @@ mod groups;
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum};
-use recognizer::Rates;
 
 pub use self::groups::{
-    Comparison, Data, Databases, Eyes, Fetch, Keep, Limit, Person, Range, RecipeFlags,
+    Comparison, Data, Databases, Fetch, Keep, Limit, Person, Range, Reading, RecipeFlags, Training,
 };
 
-/// Appearance-based face recognition: reproduce two papers, run studies, keep a recogniser.
+/// Face recognition: reproduce two papers, run studies, keep a recogniser.
 #[derive(Parser)]
 #[command(name = "halfface", version, max_term_width = 100)]
 #[command(after_help = "Examples:
@@ -61,9 +60,9 @@ pub enum Command {
         #[arg(long)]
         verbose: bool,
     },
-    /// Download the open databases, and verify them
+    /// Download the open databases or the networks, and verify them
     #[command(
-        after_help = "Examples:\n  halfface fetch\n  halfface fetch orl --from att_faces.zip"
+        after_help = "Examples:\n  halfface fetch\n  halfface fetch networks\n  halfface fetch orl --from att_faces.zip"
     )]
     Fetch(Fetch),
     /// Measure recipes on one data set; comma lists make a grid
@@ -117,6 +116,16 @@ pub enum Command {
         #[arg(long)]
         verbose: bool,
     },
+    /// Find every face in photographs, with its box and five landmarks
+    #[command(after_help = "Example:\n  halfface detect group.jpg --draw marked")]
+    Detect {
+        /// Images, or folders of them
+        #[arg(required = true, value_name = "IMAGE")]
+        images: Vec<PathBuf>,
+        /// A folder for copies of the images with their faces marked
+        #[arg(long, value_name = "DIR")]
+        draw: Option<PathBuf>,
+    },
     /// Find the mirror axis of faces, or with --range their nose tips
     #[command(after_help = "Example:\n  halfface locate portrait.jpg --format csv")]
     Locate {
@@ -140,25 +149,10 @@ pub enum Command {
         recipe: RecipeFlags,
     },
     /// Train a recogniser and store it in one file
+    ///
+    /// With no recipe flag it uses `photo` for photographs, and fetches the networks if need be. Without them, or for crops that are too small or tight for them, it uses `gabor`.
     #[command(after_help = "Example:\n  halfface train faces --out lab.model")]
-    Train {
-        #[command(flatten)]
-        data: Data,
-        /// The model's file
-        #[arg(long, value_name = "MODEL")]
-        out: PathBuf,
-        /// Replace the model if it exists
-        #[arg(long)]
-        force: bool,
-        /// The share of strangers' images that identify may accept
-        #[arg(long, value_name = "RATE", default_value_t = Rates::default().identify)]
-        false_accepts: f64,
-        /// The share of false claims that verify may accept
-        #[arg(long, value_name = "RATE", default_value_t = Rates::default().verify)]
-        verify_false_accepts: f64,
-        #[command(flatten)]
-        recipe: RecipeFlags,
-    },
+    Train(Training),
     /// Add a person's images to a model's gallery
     #[command(after_help = "Example:\n  halfface enroll lab.model --subject p41 a.png b.png")]
     Enroll {
@@ -167,8 +161,11 @@ pub enum Command {
         /// Images, or folders of them
         #[arg(required = true, value_name = "IMAGE")]
         images: Vec<PathBuf>,
+        /// Which face it is in a photograph of several, counted from 1 at the left as in `detect`
+        #[arg(long, value_name = "N")]
+        face: Option<usize>,
         #[command(flatten)]
-        eyes: Eyes,
+        reading: Reading,
     },
     /// Remove a person, or one photograph, from a model
     #[command(after_help = "Examples:
@@ -210,7 +207,7 @@ pub enum Command {
         #[command(flatten)]
         limit: Limit,
         #[command(flatten)]
-        eyes: Eyes,
+        reading: Reading,
     },
     /// Check whether an image shows a given person; exits with 1 if not
     #[command(after_help = "Example:\n  halfface verify lab.model --subject p41 door.png")]
@@ -219,10 +216,14 @@ pub enum Command {
         person: Person,
         /// The image
         image: PathBuf,
+        /// Which face it is in a photograph of several, counted from 1 at the left as in `detect`
+        #[arg(long, value_name = "N")]
+        face: Option<usize>,
+
         #[command(flatten)]
         limit: Limit,
         #[command(flatten)]
-        eyes: Eyes,
+        reading: Reading,
     },
     /// Show what is in a model or a data set
     #[command(after_help = "Examples:\n  halfface inspect faces\n  halfface inspect lab.model")]

@@ -1,6 +1,7 @@
-//! What can be fetched. Each has its official address, and then a mirror that is pinned to a commit.
+//! What can be fetched. Its makers' own address comes first, and then any mirror.
 
 use download::{Content, Part, Pinned};
+use pipeline::Networks;
 
 pub struct Item {
     /// What a user agrees to.
@@ -8,7 +9,7 @@ pub struct Item {
     pub pinned: Pinned<'static>,
 }
 
-pub const CATALOGUE: [Item; 3] = [
+pub const CATALOGUE: [Item; 5] = [
     Item {
         terms: "The Yale Face Database is free for research, and may not be put in another public database. \
                 Cite Belhumeur, Hespanha and Kriegman 1997.",
@@ -55,7 +56,58 @@ pub const CATALOGUE: [Item; 3] = [
             }],
         },
     },
+    Item {
+        terms: "Labeled Faces in the Wild is free for research. Cite Huang, Ramesh, Berg and Learned-Miller 2007.",
+        pinned: Pinned {
+            name: "lfw",
+            parts: &[
+                Part {
+                    addresses: &["https://ndownloader.figshare.com/files/5976018"],
+                    content: Content::Tarball {
+                        sha256: "055f7d9c632d7370e6fb4afc7468d40f970c34a80d4c6f50ffec63f5a8d536c0",
+                    },
+                },
+                Part {
+                    addresses: &["https://ndownloader.figshare.com/files/5976006"],
+                    content: Content::File {
+                        sha256: "ea42330c62c92989f9d7c03237ed5d591365e89b3e649747777b70e692dc1592",
+                        name: "pairs.txt",
+                    },
+                },
+            ],
+        },
+    },
+    NETWORKS,
 ];
+
+pub const NETWORKS: Item = Item {
+    terms: "The detector YuNet is under the MIT licence, and the embedder SFace under Apache-2.0. SFace's training data are not documented.",
+    pinned: Pinned {
+        name: "networks",
+        parts: &[
+            Part {
+                addresses: &[
+                    "https://huggingface.co/opencv/face_detection_yunet/resolve/main/face_detection_yunet_2023mar.onnx",
+                    "https://media.githubusercontent.com/media/opencv/opencv_zoo/main/models/face_detection_yunet/face_detection_yunet_2023mar.onnx",
+                ],
+                content: Content::File {
+                    sha256: "8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4",
+                    name: Networks::DETECTOR,
+                },
+            },
+            Part {
+                addresses: &[
+                    "https://huggingface.co/opencv/face_recognition_sface/resolve/main/face_recognition_sface_2021dec_int8bq.onnx",
+                    "https://media.githubusercontent.com/media/opencv/opencv_zoo/main/models/face_recognition_sface/face_recognition_sface_2021dec_int8bq.onnx",
+                ],
+                content: Content::File {
+                    sha256: Networks::EMBEDDER_SHA256,
+                    name: Networks::EMBEDDER,
+                },
+            },
+        ],
+    },
+};
 
 #[test]
 fn the_lists_hold_every_sample_image() {

@@ -2,17 +2,21 @@
 
 mod experiments;
 mod fetch;
+mod finding;
 mod gallery;
+mod marking;
 mod model_tables;
+mod networks;
 mod recognition;
+mod train;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::CommandFactory;
 use experiment::{Contents, Output, PLANS};
+use recognizer::Model;
 use recognizer::facedata::Options;
-use recognizer::{Model, Rates};
 
 use crate::args::{Cli, Command, RecipeFlags};
 use crate::terminal::{Bar, Printing, note, print, print_sheets, remark};
@@ -65,7 +69,8 @@ pub fn run(
             no_faces,
             Printing { format, verbose },
         )?,
-        Command::Locate { images, range } => recognition::locate(&images, &range, format)?,
+        Command::Detect { images, draw } => finding::detect(&images, draw.as_deref(), format)?,
+        Command::Locate { images, range } => finding::locate(&images, &range, format)?,
         Command::Prepare { data, out, recipe } => {
             let input = data.input(&recipe);
             let dataset = input.open()?;
@@ -73,6 +78,7 @@ pub fn run(
             remark(experiment::write_prepared(
                 &dataset,
                 &recipe.grid,
+                &networks::for_grid(&recipe.grid, dataset.kind, None)?,
                 output,
                 &Bar::new(false),
             )?);
@@ -82,25 +88,13 @@ pub fn run(
                 out.join("contact-sheet.png").display()
             ));
         }
-        Command::Train {
-            data,
-            out,
-            force,
-            false_accepts,
-            verify_false_accepts,
-            recipe,
-        } => {
-            let rates = Rates {
-                identify: false_accepts,
-                verify: verify_false_accepts,
-            };
-            gallery::train(&data, &recipe, rates, &out, force, format)?;
-        }
+        Command::Train(training) => train::run(&training, format)?,
         Command::Enroll {
             person,
             images,
-            eyes,
-        } => gallery::enroll(&person, &images, &eyes, format)?,
+            face,
+            reading,
+        } => gallery::enroll(&person, &images, face, &reading, format)?,
         Command::Remove {
             model,
             subject,
@@ -112,11 +106,11 @@ pub fn run(
             images,
             top,
             limit,
-            eyes,
+            reading,
         } => recognition::identify(
             &model,
             &images,
-            &eyes,
+            &reading,
             top.get(),
             limit.strictness(),
             format,
@@ -124,10 +118,12 @@ pub fn run(
         Command::Verify {
             person,
             image,
+            face,
             limit,
-            eyes,
+            reading,
         } => {
-            let accepted = recognition::verify(&person, image, &eyes, limit.strictness(), format)?;
+            let accepted =
+                recognition::verify(&person, image, face, &reading, limit.strictness(), format)?;
             return Ok(ExitCode::from(u8::from(!accepted)));
         }
         Command::Inspect(data) if Model::is_model(&data.data) => {

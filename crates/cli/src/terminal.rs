@@ -137,3 +137,17 @@ fn print_notes(results: &Results) {
         }
     }
 }
+
+/// Notes each image that failed, once the results of the others are out.
+pub fn fail_if_any(
+    mut errors: Vec<impl std::error::Error + Send + Sync + 'static>,
+    total: usize,
+) -> anyhow::Result<()> {
+    if errors.len() > 1 {
+        errors
+            .iter()
+            .for_each(|error| note(&format!("error: {error}")));
+        anyhow::bail!("{} of the {total} images could not be used", errors.len());
+    }
+    errors.pop().map_or(Ok(()), |error| Err(error.into()))
+}

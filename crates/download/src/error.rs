@@ -34,7 +34,9 @@ pub enum Failure {
     Io(#[from] std::io::Error),
     #[error("it is not a whole zip archive ({0})")]
     Archive(String),
-    #[error("{count} files are missing or have the wrong bytes, such as {example}")]
+    #[error("it is not the published archive")]
+    OtherArchive,
+    #[error("{count} of the files are missing or have the wrong bytes, such as {example}")]
     WrongBytes { count: usize, example: String },
 }
 

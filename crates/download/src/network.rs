@@ -11,7 +11,7 @@ use ureq::{Agent, Proxy};
 
 use crate::Failure;
 
-const MOST_BYTES: u64 = 2 << 30;
+pub(crate) const MOST_BYTES: u64 = 2 << 30;
 
 /// Writes what is at `address` to `file`. A server may be silent for `patience` at a time, so a slow
 /// download goes on and a stalled one ends.

@@ -32,12 +32,26 @@ pub enum Content<'a> {
         /// A line for each file: its SHA-256, two spaces, and the path that it is given.
         checksums: &'a str,
     },
+    /// One file.
+    File {
+        /// Its hash.
+        sha256: &'a str,
+        /// The name that it is given.
+        name: &'a str,
+    },
+    /// A gzipped tar archive. All that is in its top folder is taken.
+    Tarball {
+        /// The hash of the whole archive.
+        sha256: &'a str,
+    },
 }
 
 impl<'a> Content<'a> {
-    /// Each file's hash and path.
+    /// The hash and the path of each file that is pinned by itself.
     pub fn files(&self) -> Vec<(&'a str, &'a str)> {
-        match self {
+        match *self {
+            Self::File { sha256, name } => vec![(sha256, name)],
+            Self::Tarball { .. } => Vec::new(),
             Self::Zip { checksums } => checksums
                 .lines()
                 .filter_map(|line| line.split_once("  "))
@@ -54,7 +68,7 @@ impl Pinned<'_> {
             .is_ok_and(|mut entries| entries.next().is_some())
     }
 
-    /// Checks the copy in `data`, and never changes it.
+    /// Checks the copy in `data`, and never changes it. A tarball's files can be checked only as it arrives.
     pub fn verify(&self, data: &Path) -> Result<(), Error> {
         for (hash, name) in self.parts.iter().flat_map(|part| part.content.files()) {
             let path = data.join(self.name).join(name);

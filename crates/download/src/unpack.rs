@@ -6,8 +6,9 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{BufReader, Read};
-use std::path::Path;
+use std::path::{Component, Path, PathBuf};
 
+use crate::network::MOST_BYTES;
 use crate::pinned::sha256;
 use crate::{Content, Failure};
 
@@ -29,6 +30,8 @@ pub(crate) fn unpack(download: File, content: Content<'_>, folder: &Path) -> Res
     };
     match content {
         Content::Zip { .. } => for_each_entry(download, &mut keep_if_wanted)?,
+        Content::File { .. } => keep_if_wanted(&bytes_of(download)?)?,
+        Content::Tarball { sha256 } => untar(&bytes_of(download)?, sha256, folder)?,
     }
     match wanted.values().flatten().min() {
         Some(&example) => Err(Failure::WrongBytes {
@@ -59,6 +62,34 @@ fn for_each_entry(
                 .read_to_end(&mut bytes)
                 .map_err(|cause| damaged(cause.into()))?;
             visit(&bytes)?;
+        }
+    }
+    Ok(())
+}
+
+fn bytes_of(download: File) -> Result<Vec<u8>, Failure> {
+    let mut bytes = Vec::new();
+    download.take(MOST_BYTES).read_to_end(&mut bytes)?;
+    Ok(bytes)
+}
+
+/// The archive is verified first, so its paths are the ones that its makers published.
+fn untar(archive: &[u8], expected: &str, folder: &Path) -> Result<(), Failure> {
+    if sha256(archive) != expected {
+        return Err(Failure::OtherArchive);
+    }
+    for entry in tar::Archive::new(flate2::bufread::GzDecoder::new(archive)).entries()? {
+        let mut entry = entry?;
+        let below_top: PathBuf = entry
+            .path()?
+            .components()
+            .filter(|part| matches!(part, Component::Normal(_)))
+            .skip(1)
+            .collect();
+        if entry.header().entry_type().is_file() && below_top.file_name().is_some() {
+            let path = folder.join(below_top);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            std::io::copy(&mut entry, &mut File::create(path)?)?;
         }
     }
     Ok(())

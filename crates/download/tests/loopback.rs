@@ -59,7 +59,7 @@ fn serve(bytes: Vec<u8>, linger: Duration) -> String {
     format!("http://{host}/faces.zip")
 }
 
-fn sha256(text: &str) -> String {
+fn sha256(text: impl AsRef<[u8]>) -> String {
     Sha256::digest(text)
         .iter()
         .map(|byte| format!("{byte:02x}"))
@@ -262,4 +262,58 @@ fn the_systems_roots_are_trusted_and_no_others() {
             is_trusted
         );
     }
+}
+
+#[test]
+fn a_folder_of_several_parts_appears_only_once_all_are_as_pinned() {
+    let mut tarball = tar::Builder::new(flate2::write::GzEncoder::new(
+        Vec::new(),
+        Default::default(),
+    ));
+    let mut header = tar::Header::new_gnu();
+    header.set_size(5);
+    tarball
+        .append_data(&mut header, "top/p1/1.jpg", &b"image"[..])
+        .unwrap();
+    let tarball = tarball.into_inner().unwrap().finish().unwrap();
+    let [archive, list] =
+        [&tarball[..], b"list"].map(|body| serve(response("200 OK", body), Duration::ZERO));
+    let right = [sha256(&tarball), sha256("list")];
+    let wrong = sha256("other");
+
+    let data = tempfile::tempdir().unwrap();
+    for [of_archive, of_list] in [
+        [&wrong, &right[1]],
+        [&right[0], &wrong],
+        [&right[0], &right[1]],
+    ] {
+        assert!(names(data.path()).is_empty());
+        let parts = [
+            Part {
+                addresses: &[&archive],
+                content: Content::Tarball { sha256: of_archive },
+            },
+            Part {
+                addresses: &[&list],
+                content: Content::File {
+                    sha256: of_list,
+                    name: "pairs.txt",
+                },
+            },
+        ];
+        let fetched = Fetcher::default().fetch(
+            &Pinned {
+                name: "set",
+                parts: &parts,
+            },
+            data.path(),
+            &|_, _| (),
+        );
+        assert_eq!(fetched.is_ok(), ![of_archive, of_list].contains(&&wrong));
+    }
+    assert_eq!(names(&data.path().join("set")), ["p1", "pairs.txt"]);
+    assert_eq!(
+        fs::read(data.path().join("set/p1/1.jpg")).unwrap(),
+        b"image"
+    );
 }

@@ -17,6 +17,12 @@ pub enum Error {
     },
     #[error("{during}: {cause}")]
     During { during: String, cause: Box<Error> },
+    #[error(
+        "the detector found no face in any image of {0}; if they are cropped faces, leave out --center face and --recipe photo"
+    )]
+    NoFaces(String),
+    #[error("no face was found in {}; leave such images out", facedata::some_of(.0))]
+    Faceless(Vec<String>),
     #[error("{0}")]
     Grid(String),
     #[error("{what} would be {needed}, past the limit of {limit}; {remedy}")]

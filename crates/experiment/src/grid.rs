@@ -112,8 +112,21 @@ impl Grid {
         options
     }
 
+    /// Whether no setting has been given.
+    pub fn is_empty(&self) -> bool {
+        self.values.is_empty()
+    }
+
+    /// Whether some recipe, on data of this kind, needs the detector or the embedder.
+    pub fn uses_networks(&self, kind: Kind) -> Result<bool, Error> {
+        let recipes = Choice::all_candidates(&self.choices(kind)?);
+        Ok(recipes
+            .iter()
+            .any(|recipe| recipe.preparation.uses_networks()))
+    }
+
     /// Whether the setting has been given values.
-    pub(crate) fn has(&self, key: &str) -> bool {
+    pub fn has(&self, key: &str) -> bool {
         self.values.contains_key(key)
     }
 

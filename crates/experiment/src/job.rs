@@ -2,14 +2,16 @@
 
 mod describe;
 mod footprint;
+mod pairs;
+mod photographs;
 mod running;
 mod tuning;
 
 use std::collections::BTreeSet;
 
-use facedata::{Dataset, Design, Split};
+use facedata::{Dataset, Design, Pair, Split};
 use itertools::Itertools;
-use pipeline::{Center, Preparation, Recipe};
+use pipeline::{Center, Networks, Preparation, Recipe};
 
 use self::describe::people_in;
 pub use self::describe::unused_eyes;
@@ -46,6 +48,11 @@ pub struct Job {
     /// The distinct candidates of all choices.
     recipes: Vec<Recipe>,
     notes: Vec<String>,
+    /// The pairs that are judged, in place of any designs.
+    pairs: Vec<Pair>,
+    networks: Networks,
+    /// Whether some recipe takes whole images only because no centring was stated.
+    takes_images_unasked: bool,
 }
 
 impl Job {
@@ -72,9 +79,13 @@ impl Job {
     fn without_designs(name: &str, dataset: Dataset, grids: &[Grid]) -> Result<Self, Error> {
         let mut choices = Vec::new();
         let mut unused = BTreeSet::new();
+        let mut takes_images_unasked = false;
         for grid in grids {
             let of_grid = grid.choices(dataset.kind)?;
             unused.extend(grid.unused(&of_grid));
+            let is_uncentred =
+                |choice: &Choice| choice.candidates[0].preparation.center == Center::None;
+            takes_images_unasked |= !grid.has("center") && of_grid.iter().any(is_uncentred);
             choices = choices
                 .into_iter()
                 .chain(of_grid)
@@ -102,7 +113,18 @@ impl Job {
             choices,
             recipes,
             notes,
+            pairs: Vec::new(),
+            networks: Networks::default(),
+            takes_images_unasked,
         })
+    }
+
+    /// The same job with these networks, in place of those under the data folder.
+    pub fn with_networks(self, networks: &Networks) -> Self {
+        Self {
+            networks: networks.clone(),
+            ..self
+        }
     }
 
     fn is_tuned(&self) -> bool {
@@ -137,10 +159,13 @@ impl Job {
         Ok(())
     }
 
-    /// Runs the grid, and gives one [`Run`] for each design.
+    /// Runs the grid, and gives one [`Run`] for each design, or one for the pairs.
     pub fn run(&self, extras: &Extras, progress: &dyn Progress) -> Result<Vec<Run>, Error> {
-        self.check_footprint(extras)?;
-        let prepared = self.prepare(progress)?;
+        self.refuse_scenes()?;
+        if !self.pairs.is_empty() {
+            return Ok(vec![self.run_pairs(extras, progress)?]);
+        }
+        let prepared = self.prepare(extras, progress)?;
         let mut all = Vec::new();
 
         for design in &self.designs {
@@ -168,10 +193,21 @@ impl Job {
         preparations
     }
 
-    pub(crate) fn prepare(&self, progress: &dyn Progress) -> Result<Tables, Error> {
+    /// Reads the images, unless the job is past a limit.
+    pub(crate) fn prepare(
+        &self,
+        extras: &Extras,
+        progress: &dyn Progress,
+    ) -> Result<Tables, Error> {
+        let reader = self.reader()?;
+        self.check_footprint(extras, &reader)?;
         let stage = format!("{} on {}: reading", self.name, self.dataset.name);
         progress.start(&stage, self.dataset.samples().len());
-        Tables::read(&self.dataset, self.preparations(), progress)
+        let tables = Tables::read(&self.dataset, self.preparations(), reader, progress)?;
+        if tables.faceless().len() == self.dataset.samples().len() {
+            return Err(Error::NoFaces(self.dataset.name.clone()));
+        }
+        Ok(tables)
     }
 }
 

@@ -38,8 +38,8 @@ pub use plan::Plan;
 pub use prepared::write_prepared;
 pub use reproduction::{PLANS, reproduce, reproduction_inputs};
 pub use results::{
-    Answers, Cell, ConditionChoice, Curve, DataSummary, NotRun, Results, Run, SampleSummary, Strip,
-    Study, Variation,
+    Answers, Cell, ConditionChoice, Curve, DataSummary, NotRun, PairAnswers, PairScore, Results,
+    Run, SampleSummary, Strip, Study, Variation,
 };
 pub use sheet::Sheet;
 pub use study::{SHIFTS, WEIGHTS, study};

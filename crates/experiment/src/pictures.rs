@@ -7,8 +7,8 @@ use base64::Engine;
 use facedata::{Dataset, FloatImage, Kind, Picture, Split};
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, GrayImage, ImageFormat};
-use pipeline::stages::Table;
-use pipeline::{Face, Features, Light, Preparation, Recipe, Settings};
+use pipeline::stages::{Reader, Table};
+use pipeline::{Face, Preparation, Recipe, Settings};
 
 use crate::run::cells::Used;
 use crate::tables::Tables;
@@ -76,22 +76,25 @@ pub(crate) fn image_of(values: &[f64], (width, height): (usize, usize)) -> Float
 }
 
 /// Samples in a recipe's window, before its light is changed or its features are taken.
-pub(crate) fn aligned(
+fn aligned(
     dataset: &Dataset,
+    reader: &Reader,
     samples: &[usize],
     recipe: &Recipe,
 ) -> Result<Table, Error> {
-    let preparation = Preparation {
-        light: Light::None,
-        features: Features::Pixels,
-        mirror: false,
-        ..recipe.preparation
-    };
-    Ok(
-        Table::prepare(&dataset.subset(samples), &[preparation], &|| ())?
-            .0
-            .remove(0),
-    )
+    let window = recipe.preparation.window_alone();
+    // An embedder takes whole images of any size.
+    let size = window.size.or(recipe
+        .preparation
+        .features
+        .are_embedded()
+        .then_some((100, 120)));
+    Ok(Table::prepare_one(
+        &dataset.subset(samples),
+        Preparation { size, ..window },
+        reader,
+        &|| (),
+    )?)
 }
 
 /// A face beside its average-half-face and its two halves, in pictures of this height.
@@ -130,7 +133,7 @@ pub(crate) fn bases(
     else {
         return Ok(Vec::new());
     };
-    let face = aligned(dataset, &split.train[..1], first)?.pictures()[0].clone();
+    let face = aligned(dataset, &prepared.reader, &split.train[..1], first)?.pictures()[0].clone();
     let mut strips = vec![halves(
         &dataset.samples()[split.train[0]].name,
         face,
@@ -180,6 +183,7 @@ pub(crate) fn bases(
 /// Wrong matches of the best recipe on the last probe set, spread over the first repeat's.
 pub(crate) fn mistakes(
     dataset: &Dataset,
+    reader: &Reader,
     run: &Run,
     split: &Split,
     recipes: &[&Recipe],
@@ -194,7 +198,9 @@ pub(crate) fn mistakes(
     };
     let (answers, samples) = (&pooled.cells[0].answers, &run.data.samples);
     let wrong: Vec<usize> = (0..answers.probes.len())
-        .filter(|&at| answers.rank_by_person[at] > 1)
+        .filter(|&at| {
+            answers.rank_by_person[at] > 1 && !samples[answers.probes[at] as usize].has_no_face
+        })
         .collect();
     let strip = |&at: &usize| {
         let (probe, nearest) = (answers.probes[at] as usize, answers.nearest[at] as usize);
@@ -203,7 +209,7 @@ pub(crate) fn mistakes(
             .iter()
             .find(|&&other| other != probe && samples[other].person == samples[probe].person);
         let shown: Vec<usize> = [probe, nearest].into_iter().chain(own.copied()).collect();
-        let table = aligned(dataset, &shown, recipes[pooled.recipe])?;
+        let table = aligned(dataset, reader, &shown, recipes[pooled.recipe])?;
         let pictures = ["probe", "taken for", "gallery"]
             .iter()
             .zip(shown)

@@ -11,6 +11,8 @@ use std::path::{Path, PathBuf};
 
 use facedata::{Database, Dataset, Design, Options, Protocol, Synthetic};
 
+use pipeline::Networks;
+
 use crate::job::name_apart;
 use crate::{Error, Extras, Grid, Input, Job, NotRun, Progress, Results};
 
@@ -41,6 +43,9 @@ struct Block {
     options: Options,
     protocols: Vec<Protocol>,
     design: Design,
+    pairs: Option<PathBuf>,
+    /// Another embedder.
+    network: Option<PathBuf>,
     if_release: Option<String>,
     if_eyes: Option<bool>,
     /// Whether it runs only if there are no real data at all.
@@ -141,7 +146,8 @@ impl Plan {
             .iter()
             .filter(|(source, _)| matches!(source, Source::Path(_)))
         {
-            job.check_footprint(extras)?;
+            job.refuse_scenes()?;
+            job.check_footprint(extras, &job.reader()?)?;
         }
         for (source, job) in jobs {
             match (source, job.run(extras, progress)) {
@@ -153,7 +159,10 @@ impl Plan {
         }
         name_apart(&mut runs);
         results.not_run.dedup();
-        Ok(Results { runs, ..results })
+        Ok(Results {
+            not_run: results.not_run,
+            ..Results::of(runs)
+        })
     }
 
     /// Each data set, with the blocks that it may use: conditional ones and the one after them.
@@ -257,37 +266,41 @@ impl Plan {
     fn job(&self, source: &Source, blocks: &[&Block], data: &Path) -> Result<Job, Error> {
         let (dataset, designs, block) = self.open_data(source, blocks, data)?;
         let grids = self.grids_of(block);
-        Job::new(&self.name, dataset.clone(), designs.clone(), &grids).map_err(|error| {
-            if let (Error::Recipe(pipeline::Error::Sample { name, cause }), Source::Database(_)) =
-                (&error, source)
-            {
-                return facedata::Error::Content {
-                    path: name.into(),
-                    problem: cause.to_string(),
+        let mut networks = Networks::under(data);
+        if let Some(file) = &block.network {
+            networks = networks.with_embedder(file);
+        }
+        let job_of = |grids: &[Grid]| match &block.pairs {
+            Some(file) => Job::on_pairs(&self.name, dataset.clone(), file, grids),
+            None => Job::new(&self.name, dataset.clone(), designs.clone(), grids),
+        };
+        job_of(&grids)
+            .map(|job| job.with_networks(&networks))
+            .map_err(|error| {
+                if let (
+                    Error::Recipe(pipeline::Error::Sample { name, cause }),
+                    Source::Database(_),
+                ) = (&error, source)
+                {
+                    return facedata::Error::Content {
+                        path: name.into(),
+                        problem: cause.to_string(),
+                    }
+                    .into();
                 }
-                .into();
-            }
-            // The block to blame is the first that fails alone.
-            let fails = |grid: &Grid| {
-                Job::new(
-                    &self.name,
-                    dataset.clone(),
-                    designs.clone(),
-                    std::slice::from_ref(grid),
+                // The block to blame is the first that fails alone.
+                let fails = |grid: &Grid| job_of(std::slice::from_ref(grid)).is_err();
+                let recipe = grids.iter().position(fails).map(|at| &self.recipes[at]);
+                let line = error.key().and_then(|key| {
+                    recipe
+                        .and_then(|recipe| recipe.lines.get(key))
+                        .or(block.lines.get(key))
+                });
+                self.at(
+                    line.copied().unwrap_or(block.line),
+                    format!("on {}, {error}", dataset.name),
                 )
-                .is_err()
-            };
-            let recipe = grids.iter().position(fails).map(|at| &self.recipes[at]);
-            let line = error.key().and_then(|key| {
-                recipe
-                    .and_then(|recipe| recipe.lines.get(key))
-                    .or(block.lines.get(key))
-            });
-            self.at(
-                line.copied().unwrap_or(block.line),
-                format!("on {}, {error}", dataset.name),
-            )
-        })
+            })
     }
 
     fn at(&self, line: usize, problem: impl ToString) -> Error {

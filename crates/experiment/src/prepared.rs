@@ -5,8 +5,8 @@ use std::io::Cursor;
 
 use facedata::{Dataset, FloatImage, Kind, Picture};
 use image::{GrayImage, ImageBuffer, ImageFormat, Luma, Rgb, RgbImage};
-use pipeline::stages::Table;
-use pipeline::{Features, Light, Preparation, SETTINGS};
+use pipeline::stages::{Reader, Table};
+use pipeline::{Light, Networks, Preparation, Recipe, SETTINGS};
 use rayon::prelude::*;
 
 use crate::job::without_effect;
@@ -18,8 +18,8 @@ use crate::{Error, Grid, Output, Progress, Sheet};
 /// The faces across and down one contact sheet.
 const SHEET: (usize, usize) = (20, 20);
 /// The settings that change a prepared face. A method does so by choosing the plain values.
-const SETTINGS_USED: [&str; 8] = [
-    "method", "center", "size", "eyes-at", "shift", "light", "face", "weight",
+const SETTINGS_USED: [&str; 9] = [
+    "recipe", "method", "center", "size", "eyes-at", "shift", "light", "face", "weight",
 ];
 const AXIS_COLOUR: Rgb<u8> = Rgb([230, 159, 0]);
 
@@ -28,6 +28,7 @@ const AXIS_COLOUR: Rgb<u8> = Rgb([230, 159, 0]);
 pub fn write_prepared(
     dataset: &Dataset,
     grid: &Grid,
+    networks: &Networks,
     mut output: Output,
     progress: &dyn Progress,
 ) -> Result<Vec<String>, Error> {
@@ -44,14 +45,27 @@ pub fn write_prepared(
     };
     let preparation = Preparation {
         light,
-        features: Features::Pixels,
-        mirror: false,
-        ..recipe.preparation
+        ..recipe.preparation.window_alone()
     };
-    progress.start("preparing", dataset.samples().len());
-    let table = Table::prepare(dataset, &[preparation], &|| progress.tick())?
-        .0
-        .remove(0);
+    let all: Vec<usize> = (0..dataset.samples().len()).collect();
+    let reader = Reader::trained(
+        &[Recipe {
+            preparation,
+            ..recipe
+        }],
+        networks,
+        dataset,
+        &all,
+    )?;
+    progress.start("preparing", all.len());
+    let table = Table::prepare_one(dataset, preparation, &reader, &|| progress.tick())?;
+    if !table.faceless().is_empty() {
+        let names = table
+            .faceless()
+            .iter()
+            .map(|&sample| dataset.samples()[sample].origin());
+        return Err(Error::Faceless(names.collect()));
+    }
 
     dataset
         .samples()

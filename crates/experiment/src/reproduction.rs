@@ -38,7 +38,7 @@ pub fn reproduce(data: &Path, extras: &Extras, progress: &dyn Progress) -> Resul
             .any(|skipped| skipped.dataset == dataset.name)
         {
             all.studies
-                .push(study(&dataset, &designs[0], &grid, extras, progress)?);
+                .push(study(&dataset, &designs[0], &grid, None, extras, progress)?);
         }
     }
     Ok(all)

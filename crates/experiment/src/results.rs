@@ -1,5 +1,6 @@
 //! What a run found. This is `results.json`, from which every report is drawn.
 
+mod pairs;
 mod sheets;
 mod study;
 
@@ -8,6 +9,7 @@ use std::path::Path;
 use pipeline::Settings;
 use serde::{Deserialize, Serialize};
 
+pub use self::pairs::{PairAnswers, PairScore};
 pub use self::study::{ConditionChoice, Study, Variation};
 use crate::{Error, limits};
 
@@ -71,6 +73,9 @@ pub struct SampleSummary {
     /// The angle between the light and the camera, in degrees.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub light_angle: Option<f32>,
+    /// Whether the detector looked for a face in it in vain.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub has_no_face: bool,
 }
 
 /// A grid of recipes on one data set under one protocol.
@@ -90,6 +95,9 @@ pub struct Run {
     pub recipes: Vec<Settings>,
     /// One for each repeat, probe set and recipe.
     pub cells: Vec<Cell>,
+    /// The pairs that were judged, if the protocol is one of pairs.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub pairs: Vec<facedata::Pair>,
     /// Pictures of faces, unless they were left out.
     pub strips: Vec<Strip>,
     /// Files that go beside the results, by name: the splits, and any scores and features.
@@ -98,7 +106,7 @@ pub struct Run {
 }
 
 /// One recipe on one probe set in one repeat, with its folds pooled.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Cell {
     /// An index into the recipes.
     pub recipe: usize,
@@ -118,6 +126,9 @@ pub struct Cell {
     pub converged: Option<bool>,
     /// What each probe got.
     pub answers: Answers,
+    /// What each pair got, in place of those.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub pairs: Option<PairAnswers>,
     /// True against false accepts between each probe and each gallery person.
     pub verification: Option<Curve>,
     /// Known probes accepted under the right name, against strangers accepted under any.
@@ -211,19 +222,27 @@ impl Answers {
 }
 
 impl Results {
-    /// The version of the format that is written.
-    pub const FORMAT: u64 = 1;
+    /// The latest version of the format. It adds pairs, so results without any are written in the first.
+    pub const FORMAT: u64 = 2;
 
     /// Results that hold these runs.
     pub fn of(runs: Vec<Run>) -> Self {
         let version = env!("CARGO_PKG_VERSION").into();
         Self {
-            format: Self::FORMAT,
+            format: Self::format_of(&runs),
             version,
             reproduction: false,
             runs,
             studies: Vec::new(),
             not_run: Vec::new(),
+        }
+    }
+
+    fn format_of(runs: &[Run]) -> u64 {
+        if runs.iter().all(|run| run.pairs.is_empty()) {
+            1
+        } else {
+            Self::FORMAT
         }
     }
 
@@ -320,6 +339,7 @@ impl Run {
         };
         samples.iter().all(|sample| sample.person < people.len())
             && self.cells.iter().all(fits)
+            && self.has_consistent_pairs()
             && self
                 .strips
                 .iter()

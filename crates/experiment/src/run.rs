@@ -7,7 +7,7 @@ mod scoring;
 mod sharing;
 mod trial;
 
-use facedata::{Dataset, Split};
+use facedata::{Dataset, Pair, Split};
 use pipeline::Recipe;
 use pipeline::stages::{Codes, Gram, Table};
 use rayon::prelude::*;
@@ -86,6 +86,30 @@ pub(crate) fn run_trials(
     };
     for together in requests.chunks(at_once) {
         all.extend(in_parallel(together, |request| trial.run(request))?);
+    }
+    Ok(all)
+}
+
+/// Each pair's distance, or nothing if one of its images has no face.
+pub(crate) type PairDistances = Vec<Option<f32>>;
+
+/// The distances under each of `recipes`, once it is fitted on each of `splits`.
+pub(crate) fn pair_distances(
+    dataset: &Dataset,
+    table: &Table,
+    recipes: &[Recipe],
+    splits: &[Split],
+    pairs: &[Pair],
+    progress: &dyn Progress,
+) -> Result<Vec<Vec<PairDistances>>, Error> {
+    let mut all = Vec::new();
+    for split in splits {
+        let training = table.rows_of(&split.train);
+        let gram = Gram::new(table, &training, training.len(), recipes)?;
+        all.push(
+            Trial::new(dataset, &gram, training.len(), recipes, progress)
+                .pair_distances(split, pairs)?,
+        );
     }
     Ok(all)
 }

@@ -83,11 +83,23 @@ impl Sheet {
     }
 
     /// The same table without the columns that hold nothing.
-    pub fn trimmed(mut self) -> Self {
-        for column in (0..self.header.len()).rev() {
-            if self.rows.iter().all(|row| row[column].is_blank()) {
-                self.header.remove(column);
-                self.rows.iter_mut().for_each(|row| _ = row.remove(column));
+    pub fn trimmed(self) -> Self {
+        let has_entries = |column: usize| self.rows.iter().any(|row| !row[column].is_blank());
+        let kept: Vec<bool> = (0..self.header.len()).map(has_entries).collect();
+        self.keeping(&kept)
+    }
+
+    /// The same table with only the columns whose names are `wanted`.
+    pub fn with_columns(self, wanted: impl Fn(&str) -> bool) -> Self {
+        let kept: Vec<bool> = self.header.iter().map(|name| wanted(name)).collect();
+        self.keeping(&kept)
+    }
+
+    fn keeping(mut self, kept: &[bool]) -> Self {
+        for column in (0..kept.len()).rev().filter(|&column| !kept[column]) {
+            self.header.remove(column);
+            for row in &mut self.rows {
+                row.remove(column);
             }
         }
         self

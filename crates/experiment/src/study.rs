@@ -5,8 +5,9 @@ mod variation;
 
 use std::time::{Duration, Instant};
 
-use facedata::{Dataset, Design, Split};
-use pipeline::SETTINGS;
+use facedata::{Dataset, Design, Kind, Split};
+use itertools::Itertools;
+use pipeline::{Networks, SETTINGS};
 
 use self::variation::Parts;
 use crate::tables::Tables;
@@ -18,11 +19,13 @@ pub const WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
 pub const SHIFTS: [&str; 3] = ["1", "2", "4"];
 const BASE_KEYS: [&str; 6] = ["center", "size", "eyes-at", "light", "dims", "metric"];
 /// Studies a data set under one design. `base` gives the centring, size and light of the pixels;
-/// the default recipe takes only the centring from it.
+/// the default recipe takes only the centring from it. If `networks` are given and at hand, their
+/// embeddings are studied too.
 pub fn study(
     dataset: &Dataset,
     design: &Design,
     base: &Grid,
+    networks: Option<&Networks>,
     extras: &Extras,
     progress: &dyn Progress,
 ) -> Result<Study, Error> {
@@ -30,6 +33,7 @@ pub fn study(
     let setup = Setup {
         dataset,
         design,
+        networks: &networks.cloned().unwrap_or_default(),
         progress,
     };
     let pca = with(base, "method", &["pca"])?;
@@ -48,6 +52,7 @@ pub fn study(
         ]
         .concat(),
     )?;
+    main.refuse_scenes()?;
     let tables = setup.read(&main)?;
     let splits = design.splits(dataset, Some(&tables.originals))?;
     let mut run = setup.ranks(&main, &tables, &splits)?;
@@ -83,6 +88,11 @@ pub fn study(
     setup.add_to(&mut run, &mirrored, &splits)?;
     for shift in SHIFTS {
         setup.add_to(&mut run, &[with(&both_faces, "shift", &[shift])?], &splits)?;
+    }
+    if let Some(networks) =
+        networks.filter(|_| dataset.kind == Kind::Photographs && !dataset.synthetic)
+    {
+        setup.add_embeddings(&mut run, networks, &splits)?;
     }
     if ["yale", "orl", "yaleb"].contains(&dataset.name.as_str()) {
         run.notes.push(
@@ -133,22 +143,23 @@ fn each_with(grids: &[Grid], key: &str, values: &[&str]) -> Result<Vec<Grid>, Er
 struct Setup<'a> {
     dataset: &'a Dataset,
     design: &'a Design,
+    networks: &'a Networks,
     progress: &'a dyn Progress,
 }
 
 impl Setup<'_> {
     fn job(&self, grids: &[Grid]) -> Result<Job, Error> {
-        Job::new(
+        let job = Job::new(
             "study",
             self.dataset.clone(),
             vec![self.design.clone()],
             grids,
-        )
+        )?;
+        Ok(job.with_networks(self.networks))
     }
 
     fn read(&self, job: &Job) -> Result<Tables, Error> {
-        job.check_footprint(&Extras::default())?;
-        job.prepare(self.progress)
+        job.prepare(&Extras::default(), self.progress)
     }
 
     fn ranks(&self, job: &Job, tables: &Tables, splits: &[Split]) -> Result<Run, Error> {
@@ -172,6 +183,33 @@ impl Setup<'_> {
             ..cell
         }));
         run.recipes.extend(more.recipes);
+        run.notes = run.notes.drain(..).chain(more.notes).unique().collect();
+        Ok(())
+    }
+
+    /// The half-face after the network, as the mean with the mirror image's embedding, and before it.
+    fn add_embeddings(
+        &self,
+        run: &mut Run,
+        networks: &Networks,
+        splits: &[Split],
+    ) -> Result<(), Error> {
+        if !networks.are_at_hand() {
+            run.notes.push("The networks are not at hand, so their embeddings were not studied; `halfface fetch networks` gets them.".into());
+            return Ok(());
+        }
+        let photo = with(&Grid::default(), "recipe", &["photo"])?;
+        let grids = [
+            with(&photo, "face", &["full", "ahf"])?,
+            with(&photo, "features", &["symmetric-embedding"])?,
+        ];
+        match self.add_to(run, &grids, splits) {
+            Err(Error::NoFaces(_)) => run.notes.push(
+                "The detector finds no faces in these images, so embeddings were not studied."
+                    .into(),
+            ),
+            outcome => outcome?,
+        }
         Ok(())
     }
 

@@ -16,6 +16,7 @@ fn run_on(experiment: &str, database: &str, people: usize, samples: usize) -> Ru
         person: index % people,
         condition: None,
         light_angle: None,
+        has_no_face: false,
     };
     Run {
         experiment: experiment.into(),
@@ -32,6 +33,7 @@ fn run_on(experiment: &str, database: &str, people: usize, samples: usize) -> Ru
         notes: Vec::new(),
         recipes: Vec::new(),
         cells: Vec::new(),
+        pairs: Vec::new(),
         strips: Vec::new(),
         files: Vec::new(),
     }
@@ -64,7 +66,7 @@ fn add_cell(
             .unwrap(),
         repeat: 1,
         probe_set: probe_set.into(),
-        chosen: Default::default(),
+
         values: if settings.contains(&("face", "ahf")) {
             50
         } else {
@@ -72,15 +74,14 @@ fn add_cell(
         },
         dims: Some(403),
         energy: Some(0.9854),
-        converged: None,
+
         answers: Answers {
             probes: (0..probes as u32).collect(),
             nearest: vec![0; probes],
             rank_by_image: ranks.clone(),
             rank_by_person: ranks,
         },
-        verification: None,
-        open_set: None,
+        ..Cell::default()
     });
 }
 

@@ -13,6 +13,16 @@ pub enum Error {
     Subspace(#[from] subspace::Error),
     #[error(transparent)]
     Classify(#[from] classify::Error),
+    #[error(transparent)]
+    Network(#[from] neural::Error),
+    #[error(
+        "the network {0} is missing; run `halfface fetch networks`, or put its makers' file there"
+    )]
+    NoNetwork(std::path::PathBuf),
+    #[error(
+        "the faces fill only a small part of these images, so the background would be matched and not the face; pass --center face, or --recipe photo. To take the whole images all the same, pass --center none"
+    )]
+    Scenes,
     #[error("{name}: {cause}")]
     Sample { name: String, cause: Box<Error> },
     #[error("it is {} x {}, but {other} is {} x {}; give all images one size with --size WxH", found.0, found.1, expected.0, expected.1)]
@@ -60,7 +70,7 @@ impl Error {
     /// The same error, said of the image called `name`.
     pub fn about(self, name: impl ToString) -> Self {
         match self {
-            Self::Data(_) => self,
+            Self::Data(_) | Self::Network(_) | Self::NoNetwork(_) => self,
             cause => Self::Sample {
                 name: name.to_string(),
                 cause: Box::new(cause),

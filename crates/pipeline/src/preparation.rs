@@ -14,6 +14,8 @@ pub enum Center {
     Upright,
     /// Turned, scaled and cropped by the given eye positions.
     Eyes,
+    /// The same, by the points that the detector finds on the central large face.
+    Face,
     /// A range image, cropped in millimetres about the nose tip, with depth measured from it.
     Nose,
     /// As `Nose`, and turned to undo the roll of the mirror axis.
@@ -44,6 +46,17 @@ pub enum Features {
     Gabor,
     /// Histograms of local binary patterns.
     Lbp,
+    /// A network's embedding of the face in colour. That of the mirror image is its other half.
+    Embedding,
+    /// The embedding of the face once its pixels are averaged with their mirror image.
+    SymmetricEmbedding,
+}
+
+impl Features {
+    /// Whether they come from the embedder.
+    pub fn are_embedded(self) -> bool {
+        matches!(self, Self::Embedding | Self::SymmetricEmbedding)
+    }
 }
 
 /// What turns an image into a sample. The steps run in the order of the fields.
@@ -77,4 +90,27 @@ impl Preparation {
         features: Features::Pixels,
         mirror: false,
     };
+
+    /// Whether it needs the detector or the embedder.
+    pub fn uses_networks(&self) -> bool {
+        self.center == Center::Face || self.features.are_embedded()
+    }
+
+    /// Whether the two differ at most in `mirror`, which only adds rows to a table.
+    pub(crate) fn gives_same_picture(&self, other: &Self) -> bool {
+        Self {
+            mirror: other.mirror,
+            ..*self
+        } == *other
+    }
+
+    /// The same window, before its light is changed or its features are taken.
+    pub fn window_alone(&self) -> Self {
+        Self {
+            light: Light::None,
+            features: Features::Pixels,
+            mirror: false,
+            ..*self
+        }
+    }
 }

@@ -15,6 +15,8 @@ use crate::{Center, Features, Fitting, Light, Method, Metric, Preparation};
 pub enum RecipeName {
     /// The default recipe for images: [`Recipe::default_for`].
     Gabor,
+    /// For ordinary photographs: [`Recipe::photo`].
+    Photo,
 }
 
 /// Everything that is done to faces, from their pixels to their distances.
@@ -63,6 +65,30 @@ impl Recipe {
             face: Face::Full,
             fitting: Fitting::of(method),
             metric: Metric::L2,
+        }
+    }
+
+    /// The recipe for ordinary photographs: the detected face's embedding, matched by cosine.
+    pub fn photo() -> Self {
+        Self {
+            name: Some(RecipeName::Photo),
+            preparation: Preparation {
+                center: Center::Face,
+                features: Features::Embedding,
+                ..Preparation::PLAIN
+            },
+            metric: Metric::Cos,
+            ..Self::plain(Method::Direct)
+        }
+    }
+
+    /// How a row of the table is read. An embedding stands there beside that of its mirror image, as
+    /// the left half of a picture does beside the right, so the full face is the left half alone.
+    pub fn view(&self) -> Face {
+        if self.face == Face::Full && self.preparation.features.are_embedded() {
+            Face::Left
+        } else {
+            self.face
         }
     }
 

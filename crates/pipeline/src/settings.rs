@@ -9,8 +9,8 @@ use facedata::Kind;
 use strum::VariantNames;
 
 use crate::{
-    Center, Classifier, Components, Dims, Error, Face, Gamma, IcaSolver, Recipe, Scaling,
-    SvmKernel, limits,
+    Center, Classifier, Components, Dims, Error, Face, Gamma, IcaSolver, Recipe, RecipeName,
+    Scaling, SvmKernel, limits,
 };
 
 /// Values by key.
@@ -207,7 +207,7 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "center",
-        help: "none, axis, upright (axis and tilt), eyes, nose or nose-upright",
+        help: "none, axis, upright (axis and tilt), eyes, face (by the detector), nose or nose-upright",
         apply: |recipe, text| named(text).map(|center| recipe.preparation.center = center),
         show: |recipe| Some(recipe.preparation.center.to_string()),
     },
@@ -244,7 +244,8 @@ pub const SETTINGS: [Setting; 22] = [
             Ok(())
         },
         show: |recipe| {
-            (recipe.preparation.center == Center::Eyes).then(|| {
+            let by_eyes = matches!(recipe.preparation.center, Center::Eyes | Center::Face);
+            (by_eyes && !recipe.preparation.features.are_embedded()).then(|| {
                 recipe
                     .preparation
                     .eyes_at
@@ -268,7 +269,7 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "features",
-        help: "pixels, gabor or lbp",
+        help: "pixels, gabor, lbp, embedding (a network's) or symmetric-embedding",
         apply: |recipe, text| named(text).map(|features| recipe.preparation.features = features),
         show: |recipe| Some(recipe.preparation.features.to_string()),
     },
@@ -297,7 +298,7 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "recipe",
-        help: "The named recipe that the other settings change: gabor, which is the default without --method",
+        help: "The named recipe that the other settings change: gabor for cropped faces, or photo for ordinary photographs",
         apply: |recipe, text| named(text).map(|name| recipe.name = Some(name)),
         show: |recipe| recipe.name.map(|name| name.to_string()),
     },
@@ -331,6 +332,12 @@ impl Recipe {
             .keys()
             .try_for_each(|key| Setting::find(key).map(|_| ()))?;
         let mut recipe = Self::default_for(kind);
+        if let Some(name) = settings.get("recipe") {
+            Setting::find("recipe")?.set(&mut recipe, name)?;
+            if recipe.name == Some(RecipeName::Photo) {
+                recipe = Self::photo();
+            }
+        }
         if let Some(method) = settings.get("method") {
             Setting::find("method")?.set(&mut recipe, method)?;
             let plain = Self::plain(recipe.fitting.method);

@@ -38,6 +38,18 @@ pub enum Error {
         "the model has no thresholds yet, so it cannot tell: {0}; enrol more people, or give --threshold"
     )]
     NoThresholds(String),
+    #[error("{image} shows {} likely faces ({}); say which with --face, or crop it to one", faces.len(), faces.join("; "))]
+    SeveralFaces { image: String, faces: Vec<String> },
+    #[error("{image} has no face {wanted}, but only {found}; `halfface detect` lists them")]
+    NoSuchFace {
+        image: String,
+        wanted: usize,
+        found: usize,
+    },
+    #[error(
+        "the model was made with the network {recorded}, and {given} is another; pass the right one with --network, or train again"
+    )]
+    OtherNetwork { recorded: String, given: PathBuf },
     #[error("the gallery is empty; enrol somebody first")]
     EmptyGallery,
 }
@@ -50,6 +62,12 @@ impl From<facedata::Error> for Error {
 
 impl From<prepare::Error> for Error {
     fn from(cause: prepare::Error) -> Self {
+        Self::Pipeline(cause.into())
+    }
+}
+
+impl From<pipeline::neural::Error> for Error {
+    fn from(cause: pipeline::neural::Error) -> Self {
         Self::Pipeline(cause.into())
     }
 }

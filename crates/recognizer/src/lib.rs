@@ -17,5 +17,6 @@ pub use facedata;
 pub use model::{Advice, Match, Model, Photograph, Probe, Rates, Strictness, Thresholds};
 pub use pipeline::{
     self, Center, Classifier, Components, Dims, Face, Features, Fitting, Gamma, IcaSolver, Light,
-    Method, Metric, Preparation, Progress, Quiet, Recipe, RecipeName, Scaling, Settings, SvmKernel,
+    Method, Metric, Networks, Preparation, Progress, Quiet, Recipe, RecipeName, Scaling, Settings,
+    SvmKernel,
 };

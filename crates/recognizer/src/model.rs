@@ -8,13 +8,16 @@ mod conditions;
 mod curve;
 mod enrolment;
 mod face_check;
+mod faces;
 mod file;
 mod format;
 mod framing;
 mod impostors;
 mod matching;
+mod network;
 mod probe;
 mod roster;
+mod sface;
 mod training;
 mod vetting;
 
@@ -28,11 +31,12 @@ use self::conditions::Condition;
 use self::face_check::FaceCheck;
 use self::framing::Proportions;
 pub use self::matching::{Match, Strictness};
+use self::network::NetworkRecord;
 pub use self::probe::Probe;
 pub use self::roster::Photograph;
 use self::roster::Roster;
 use crate::{Error, Recipe};
-use pipeline::stages::{Codes, Encoder, Matcher, Table};
+use pipeline::stages::{Codes, Encoder, Matcher, Reader, Table};
 
 /// A recogniser that can be stored, and whose gallery can change.
 #[derive(Clone, Debug)]
@@ -41,6 +45,9 @@ pub struct Model {
     format: u64,
     recipe: Recipe,
     kind: Kind,
+    reader: Reader,
+    /// The embedder that made the templates, if one did.
+    network: Option<NetworkRecord>,
     /// The size of a prepared sample.
     size: (u32, u32),
     proportions: Proportions,
@@ -166,7 +173,7 @@ impl Model {
         if rows.is_empty() {
             return Ok(Codes::default());
         }
-        let samples = &table.view(self.recipe.face, &rows)?;
+        let samples = &table.view(self.recipe.view(), &rows)?;
         Ok(match self.encoder {
             Encoder::Svm(_) => self
                 .encoder

@@ -162,6 +162,7 @@ fn train_on(images: Vec<(usize, GrayImage)>) -> Result<(Model, Vec<Advice>), Err
         &dataset_of(images),
         &Recipe::default_for(Kind::Photographs),
         Rates::default(),
+        &Default::default(),
         &Quiet,
     )
 }

@@ -62,6 +62,15 @@ pub(crate) fn of_probe_set(run: &Run, place: &str, set: &ProbeSetResults<'_>) ->
     plots.into_iter().flatten().collect()
 }
 
+/// The plots of a run on pairs of images.
+pub(crate) fn of_pairs(place: &str, set: &ProbeSetResults<'_>) -> Vec<Plot> {
+    let lines = Lines::of(&set.recipes.iter().collect_vec(), None);
+    [roc(place, &lines, &VERIFICATION), det(place, &lines)]
+        .into_iter()
+        .flatten()
+        .collect()
+}
+
 fn cmc(place: &str, recipes: &[&Pooled<'_>], ranked: Ranked, length: usize) -> Option<Plot> {
     let by_image = ranked == Ranked::Images;
     let recipes = recipes

@@ -113,7 +113,12 @@ impl Folder {
             output.add("study.csv", results.study_cells().to_csv().as_bytes())?;
         }
         let mut predictions = results.predictions().map(|sheet| sheet.to_csv());
-        if let Some(mut all) = predictions.next() {
+        let pairs = results.pairs();
+        if !pairs.rows.is_empty() {
+            output.add("pairs.csv", pairs.to_csv().as_bytes())?;
+        }
+        let has_probes = results.runs.iter().any(|run| run.pairs.is_empty());
+        if let Some(mut all) = predictions.next().filter(|_| has_probes) {
             for more in predictions {
                 let (_header, rows) = more.split_once('\n').unwrap_or_default();
                 all.push_str(rows);

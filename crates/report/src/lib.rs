@@ -17,6 +17,7 @@ mod reproduction;
 mod runs;
 mod section;
 mod study;
+mod verification;
 mod words;
 
 pub use self::error::Error;

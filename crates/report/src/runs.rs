@@ -10,7 +10,7 @@ use itertools::Itertools;
 use pipeline::SETTINGS;
 use rayon::prelude::*;
 
-use crate::{Section, charts, pairs};
+use crate::{Section, charts, pairs, verification};
 
 const MOST_CONDITIONS: usize = 40;
 const RANKS_SHOWN: [usize; 3] = [2, 5, 10];
@@ -34,7 +34,7 @@ pub(crate) fn frame(run: &Run, place: &str) -> Section {
         title: format!("{}: {place}", run.experiment),
         notes: run.notes.clone(),
         strips: run.strips.clone(),
-        details: vec![recipes(run, place)],
+        details: with_rows([faceless(run, place), recipes(run, place)]),
         ..Section::default()
     }
 }
@@ -46,6 +46,14 @@ pub(crate) fn section(
     details: bool,
 ) -> Section {
     let mut section = frame(run, place);
+    if let Some(set) = sets.first().filter(|_| !run.pairs.is_empty()) {
+        section.tables = with_rows([
+            verification::accuracies(run, place, &set.recipes),
+            verification::tests(run, place, &set.recipes),
+        ]);
+        section.plots = charts::of_pairs(place, set);
+        return section;
+    }
     section.tables = with_rows([
         rates(place, sets),
         open_set(place, sets),
@@ -83,6 +91,17 @@ fn place_of(place: &str, set: &ProbeSetResults<'_>, sets: &[ProbeSetResults<'_>]
     } else {
         place.into()
     }
+}
+
+fn faceless(run: &Run, place: &str) -> Sheet {
+    let mut sheet = Sheet::new(
+        format!("Images with no face: {place}"),
+        ["image", "subject"],
+    );
+    for sample in run.data.samples.iter().filter(|sample| sample.has_no_face) {
+        sheet.push([&sample.name, &run.data.people[sample.person]]);
+    }
+    sheet.noted("As a probe or in a pair, each counts as a miss. In the gallery it matches nobody, and nothing is fitted on it.")
 }
 
 /// What is needed to repeat a run.
@@ -232,6 +251,12 @@ fn tuned(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
 }
 
 pub(crate) fn findings(run: &Run, sets: &[ProbeSetResults<'_>]) -> Vec<String> {
+    if !run.pairs.is_empty() {
+        return sets
+            .iter()
+            .filter_map(|set| verification::finding(run, &set.recipes))
+            .collect();
+    }
     sets.iter()
         .filter_map(|set| finding(&place_of(&run.place(), set, sets), &set.recipes, sets.len()))
         .collect()

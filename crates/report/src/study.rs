@@ -74,6 +74,7 @@ pub(crate) fn section(study: &Study) -> Section {
     let families = Family::all(&recipes);
 
     weights::add_weights(&mut section, &place, &families, &recipes);
+    weights::add_embeddings(&mut section, &place, &recipes);
     groups::add_conditions(&mut section, &place, &families);
     groups::add_light_angles(&mut section, &place, &families);
     origins::add_variation(&mut section, &place, study);

@@ -5,22 +5,21 @@ use std::path::PathBuf;
 use clap::{Arg, ArgAction, ArgMatches, Args, FromArgMatches};
 use experiment::{Extras, Grid, Input};
 use pipeline::SETTINGS;
-use recognizer::Strictness;
 use recognizer::facedata::{Design, Options, Protocol, RangeFormat};
+use recognizer::{Rates, Strictness};
 
 use crate::catalogue::CATALOGUE;
 
 #[derive(Args)]
 pub struct Databases {
-    /// The folder that holds yale/, orl/, yaleb/, ar/, feret/ and texas/ [default: halfface in the user's cache folder]
+    /// The folder that holds yale/, orl/, yaleb/, ar/, feret/, texas/ and networks/ [default: halfface in the user's cache folder]
     #[arg(long, value_name = "DIR", env = "HALFFACE_DATA")]
     data: Option<PathBuf>,
 }
 
 impl Databases {
     pub fn folder(self) -> PathBuf {
-        self.data
-            .unwrap_or_else(|| dirs::cache_dir().unwrap_or_default().join("halfface"))
+        self.data.unwrap_or_else(pipeline::data_folder)
     }
 }
 
@@ -71,6 +70,9 @@ pub struct Comparison {
     /// Other data to recognise, with all of DATA as the gallery
     #[arg(long, value_name = "DATA", conflicts_with = "split")]
     pub probe: Option<PathBuf>,
+    /// Judge the pairs of images in this file as one person or two: LFW's pairs.txt, or a table with the columns image1 and image2
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["split", "probe", "repeats", "seed", "strangers", "by_condition"])]
+    pub pairs: Option<PathBuf>,
     /// first:K, random:K, kfold:K, loo, condition:A+B, a database's own, or a saved splits.json [default: the data's roles]
     #[arg(long, value_delimiter = ',')]
     split: Vec<Protocol>,
@@ -93,6 +95,8 @@ pub struct Comparison {
     pub keep: Keep,
     #[command(flatten)]
     pub recipe: RecipeFlags,
+    #[command(flatten)]
+    pub network: Network,
 }
 
 impl Comparison {
@@ -165,6 +169,44 @@ pub struct Eyes {
     /// A file of eye positions: an image's name, then x and y of both eyes
     #[arg(long, value_name = "FILE", help_heading = "Data")]
     pub eyes: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Network {
+    /// Another face embedder: an ONNX file that takes 1 x 3 x 112 x 112
+    #[arg(long, value_name = "FILE", help_heading = "Data")]
+    pub network: Option<PathBuf>,
+}
+
+/// What reading single images for a model may need.
+#[derive(Args)]
+pub struct Reading {
+    #[command(flatten)]
+    pub eyes: Eyes,
+    #[command(flatten)]
+    pub network: Network,
+}
+
+#[derive(Args)]
+pub struct Training {
+    #[command(flatten)]
+    pub data: Data,
+    /// The model's file
+    #[arg(long, value_name = "MODEL")]
+    pub out: PathBuf,
+    /// Replace the model if it exists
+    #[arg(long)]
+    pub force: bool,
+    /// The share of strangers' images that identify may accept [default: 0.01 with embeddings, and otherwise 0.05]
+    #[arg(long, value_name = "RATE")]
+    pub false_accepts: Option<f64>,
+    /// The share of false claims that verify may accept
+    #[arg(long, value_name = "RATE", default_value_t = Rates::default().verify)]
+    pub verify_false_accepts: f64,
+    #[command(flatten)]
+    pub network: Network,
+    #[command(flatten)]
+    pub recipe: RecipeFlags,
 }
 
 #[derive(Args)]

@@ -5,6 +5,7 @@ use std::path::Path;
 use anyhow::{Result, bail};
 use experiment::{Contents, Input, Job, Output, Plan, Results};
 
+use super::networks;
 use crate::args::{Comparison, Format, Keep};
 use crate::terminal::{Bar, Printing, note, print_results};
 
@@ -95,12 +96,15 @@ pub fn redraw(path: &Path, out: Option<&Path>, no_faces: bool, printing: Printin
 
 pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
-    let job = Job::new(
-        "evaluate",
-        comparison.input().open()?,
-        comparison.designs(),
-        std::slice::from_ref(&comparison.recipe.grid),
-    )?;
+    let dataset = comparison.input().open()?;
+    let embedder = comparison.network.network.as_deref();
+    let grids = [networks::grid_with(&comparison.recipe.grid, embedder)?];
+    let networks = networks::for_grid(&grids[0], dataset.kind, embedder)?;
+    let job = match &comparison.pairs {
+        Some(file) => Job::on_pairs("evaluate", dataset, file, &grids)?,
+        None => Job::new("evaluate", dataset, comparison.designs(), &grids)?,
+    };
+    let job = job.with_networks(&networks);
     present(
         comparison.out.as_deref(),
         Contents::report(extras.is_biometric()),
@@ -118,7 +122,15 @@ pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
     if extras.scores || extras.features {
         bail!("study has nothing to --export; use evaluate with the recipes that you want");
     }
+    if comparison.pairs.is_some() {
+        bail!("study needs a gallery, so it takes no --pairs; use evaluate with --face full,ahf");
+    }
     let dataset = comparison.input().open()?;
+    let networks = networks::for_grid(
+        &comparison.recipe.grid,
+        dataset.kind,
+        comparison.network.network.as_deref(),
+    )?;
     present(
         comparison.out.as_deref(),
         Contents::report(extras.is_biometric()),
@@ -130,7 +142,14 @@ pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
         || {
             let (bar, designs) = (Bar::new(false), comparison.designs());
             let studies = designs.iter().map(|design| {
-                experiment::study(&dataset, design, &comparison.recipe.grid, &extras, &bar)
+                experiment::study(
+                    &dataset,
+                    design,
+                    &comparison.recipe.grid,
+                    Some(&networks),
+                    &extras,
+                    &bar,
+                )
             });
             Ok(Results {
                 studies: studies.collect::<Result<_, _>>()?,

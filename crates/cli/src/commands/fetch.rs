@@ -51,24 +51,29 @@ pub fn run(
 fn verify(pinned: &Pinned<'_>, data: &Path) -> Result<()> {
     pinned.verify(data)?;
     note(&format!(
-        "{} is already in {}, and is as published.",
+        "{} is already in {}, and each file that has a published hash matches it.",
         pinned.name,
         data.display()
     ));
     Ok(())
 }
 
-fn is_offline() -> bool {
+pub fn is_offline() -> bool {
     std::env::var_os("HALFFACE_OFFLINE").is_some_and(|value| !value.is_empty() && value != "0")
 }
 
-fn fetch(item: &Item, data: &Path, from: Option<&str>) -> Result<()> {
+pub fn fetch(item: &Item, data: &Path, from: Option<&str>) -> Result<()> {
     let name = item.pinned.name;
     if is_offline() && from.is_none_or(Fetcher::is_url) {
         bail!("{name} is missing, and HALFFACE_OFFLINE forbids downloads");
     }
     let mut parts: Vec<Part<'_>> = item.pinned.parts.to_vec();
     if from.is_some() {
+        ensure!(
+            parts.len() == 1,
+            "{name} comes as several files, so it takes no --from; put them in {} yourself",
+            data.join(name).display()
+        );
         parts[0].addresses = from.as_slice();
     }
     note(&format!(

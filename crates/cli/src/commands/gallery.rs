@@ -2,13 +2,14 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use experiment::{Entry, Progress, Sheet};
-use recognizer::facedata::{self, Name};
-use recognizer::{Advice, Error, Model, Rates};
+use rayon::prelude::*;
+use recognizer::facedata::{self, Landmarks, Name};
+use recognizer::{Advice, Error, Model};
 
-use super::recognition::{probes, remark_on_eyes};
-use crate::args::{Data, Eyes, Format, Person, RecipeFlags};
+use super::recognition::make_ready;
+use crate::args::{Format, Person, Reading};
 use crate::terminal::{Bar, note, print_sheet, remark};
 
 /// Further advice is only counted on the terminal. CSV and JSON have all of it.
@@ -115,46 +116,57 @@ fn photographs_of(model: &Model, subject: &str) -> usize {
         .count()
 }
 
-pub fn train(
-    data: &Data,
-    recipe: &RecipeFlags,
-    rates: Rates,
-    out: &Path,
-    force: bool,
+/// Says what training gave.
+pub fn present_trained(
+    path: &Path,
+    model: &Model,
+    advice: Vec<Advice>,
     format: Format,
 ) -> Result<()> {
-    Model::check_target(out, force)?;
-    let dataset = data.input(recipe).open()?;
-    let bar = Bar::new(false);
-    let (chosen, notes) = experiment::choose_recipe(&dataset, &recipe.grid, &bar)?;
-    let (model, advice) = Model::train_with(&dataset, &chosen, rates, &bar)?;
-    drop(bar);
-    model.save(out, force)?;
-    remark(notes);
+    let recipe = model
+        .recipe()
+        .name
+        .map(|name| format!(", by the recipe {name}"));
     let sentence = format!(
-        "wrote {} with {} people",
-        out.display(),
-        model.people().len()
+        "wrote {} with {} people{}",
+        path.display(),
+        model.people().len(),
+        recipe.unwrap_or_default()
     );
-    Change {
+    let change = Change {
         action: "trained",
         subject: None,
         images: model.photographs().len(),
         advice,
         sentence,
-    }
-    .summarise(out, &model)
-    .present(format)
+    };
+    change.summarise(path, model).present(format)
 }
 
-pub fn enroll(person: &Person, paths: &[PathBuf], eyes: &Eyes, format: Format) -> Result<()> {
-    let images = facedata::images_at(paths, eyes.eyes.as_deref())?;
+pub fn enroll(
+    person: &Person,
+    paths: &[PathBuf],
+    face: Option<usize>,
+    reading: &Reading,
+    format: Format,
+) -> Result<()> {
+    let images = facedata::images_at(paths, reading.eyes.eyes.as_deref())?;
+    ensure!(
+        face.is_none() || images.len() == 1,
+        "--face counts the faces in one photograph, so give only one"
+    );
     let subject = Name::new(&person.subject);
     update(&person.model, format, |model| {
-        remark_on_eyes(model, eyes);
+        make_ready(model, reading)?;
         let bar = Bar::new(false);
         bar.start("reading", images.len());
-        let named = probes(model, &images, &bar)
+        let open = |(path, landmarks): &(PathBuf, Landmarks)| model.open_one(path, landmarks, face);
+        let probes: Vec<_> = images
+            .par_iter()
+            .map(open)
+            .inspect(|_| bar.tick())
+            .collect();
+        let named = probes
             .into_iter()
             .map(|probe| Ok((person.subject.as_str(), probe?)));
         let advice = model.enroll(&named.collect::<Result<Vec<_>, Error>>()?)?;

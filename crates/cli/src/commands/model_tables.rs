@@ -25,8 +25,17 @@ pub fn inspect_model(model: &Model) -> Vec<Sheet> {
         ("verify threshold", threshold(|known| known.verify)),
         ("verify false-accept rate", rates.verify.into()),
     ];
+    let network = model
+        .network()
+        .map(|(name, sha256)| ("network", format!("{name} (SHA-256 {sha256})").into()));
     vec![
-        Sheet::of_facts("Model", overview.map(|(name, value)| (name.into(), value))),
+        Sheet::of_facts(
+            "Model",
+            overview
+                .into_iter()
+                .chain(network)
+                .map(|(name, value)| (name.into(), value)),
+        ),
         Sheet::of_facts(
             "Recipe",
             SETTINGS.iter().filter_map(|setting| {

@@ -86,10 +86,11 @@ pub fn unused_eyes(recipes: &[Recipe]) -> Option<String> {
     (!recipes.iter().any(by_landmarks)).then(|| note.into())
 }
 
-pub(super) fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary {
+pub(super) fn summarise(dataset: &Dataset, tables: &Tables) -> DataSummary {
+    let faceless = tables.faceless();
     let mut numbers = HashMap::new();
     let mut hash = xxhash_rust::xxh3::Xxh3::new();
-    for (sample, fingerprint) in dataset.samples().iter().zip(fingerprints) {
+    for (sample, fingerprint) in dataset.samples().iter().zip(&tables.fingerprints) {
         let next = numbers.len() as u64;
         hash.update(
             [*fingerprint, *numbers.entry(sample.person).or_insert(next)]
@@ -97,12 +98,17 @@ pub(super) fn summarise(dataset: &Dataset, fingerprints: &[u64]) -> DataSummary 
                 .as_flattened(),
         );
     }
-    let samples = dataset.samples().iter().map(|sample| SampleSummary {
-        name: sample.name.clone(),
-        person: sample.person,
-        condition: sample.condition.clone(),
-        light_angle: sample.light_angle,
-    });
+    let samples = dataset
+        .samples()
+        .iter()
+        .enumerate()
+        .map(|(index, sample)| SampleSummary {
+            has_no_face: faceless.contains(&index),
+            name: sample.name.clone(),
+            person: sample.person,
+            condition: sample.condition.clone(),
+            light_angle: sample.light_angle,
+        });
     DataSummary {
         name: dataset.name.clone(),
         synthetic: dataset.synthetic,

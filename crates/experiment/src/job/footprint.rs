@@ -1,7 +1,7 @@
 //! Whether a job fits the limits and the memory, told before its images are read.
 
 use facedata::Split;
-use pipeline::stages::{Footprint, Workload};
+use pipeline::stages::{Footprint, Reader, Workload};
 
 use super::{Extras, Job};
 use crate::run::{DIRECTIONS_SHOWN, LARGE_SPLIT, SHARED_POOL};
@@ -15,8 +15,8 @@ const SCORE_ROW_BYTES: usize = 700;
 
 impl Job {
     /// Decodes only the first image.
-    pub(crate) fn check_footprint(&self, extras: &Extras) -> Result<(), Error> {
-        let mut footprint = Footprint::of_tables(&self.dataset, &self.preparations())?;
+    pub(crate) fn check_footprint(&self, extras: &Extras, reader: &Reader) -> Result<(), Error> {
+        let mut footprint = Footprint::of_tables(&self.dataset, &self.preparations(), reader)?;
         let people = self.dataset.people().len();
         for design in &self.designs {
             let splits = design.splits(&self.dataset, None)?;
@@ -32,6 +32,9 @@ impl Job {
                     (scores * SCORE_BYTES + in_one_file * SCORE_ROW_BYTES) as u64,
                 );
             }
+        }
+        if !self.pairs.is_empty() {
+            footprint.allow_for(&self.recipes, &self.workload(&self.pair_splits(), extras))?;
         }
         Ok(footprint.check()?)
     }

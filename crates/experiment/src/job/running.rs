@@ -32,7 +32,7 @@ impl Job {
         let trainings: Vec<&[usize]> = splits.iter().map(Split::train).collect();
         let selections = self.choose(prepared, &trainings, seed, progress)?;
         let requests = self.requests(splits, extras, curves);
-        let mut run = self.empty_run(prepared, splits, seed);
+        let mut run = self.empty_run(prepared, splits, seed)?;
 
         let mut selections_left = selections.iter();
         for batch in batches(&requests) {
@@ -63,7 +63,8 @@ impl Job {
                 .iter()
                 .map(|&place| &self.recipes[place])
                 .collect();
-            let mistakes = pictures::mistakes(&self.dataset, &run, &splits[0], &recipes)?;
+            let mistakes =
+                pictures::mistakes(&self.dataset, &prepared.reader, &run, &splits[0], &recipes)?;
             run.strips.extend(mistakes);
         }
         run.notes.extend(note_on_convergence(&run));
@@ -91,18 +92,29 @@ impl Job {
         requests
     }
 
-    fn empty_run(&self, prepared: &Tables, splits: &[Split], seed: u64) -> Run {
-        Run {
+    pub(super) fn empty_run(
+        &self,
+        prepared: &Tables,
+        splits: &[Split],
+        seed: u64,
+    ) -> Result<Run, Error> {
+        Ok(Run {
             experiment: self.name.clone(),
-            data: summarise(&self.dataset, &prepared.fingerprints),
+            data: summarise(&self.dataset, prepared),
             protocol: String::new(),
             seed,
-            notes: [self.notes.clone(), overlap(&self.dataset, splits, prepared)].concat(),
+            notes: [
+                self.notes.clone(),
+                self.notes_on_networks(prepared)?,
+                overlap(&self.dataset, splits, prepared),
+            ]
+            .concat(),
             recipes: self.choices.iter().map(Choice::settings).collect(),
             cells: Vec::new(),
+            pairs: Vec::new(),
             strips: Vec::new(),
             files: Vec::new(),
-        }
+        })
     }
 
     /// Adds the exported features and the pictures of bases, which come from the first split alone.

@@ -1,7 +1,7 @@
 //! Choosing among candidates by cross-validation within the training images.
 
 use facedata::{Dataset, Design, Protocol, Split};
-use pipeline::Recipe;
+use pipeline::{Networks, Recipe};
 
 use super::Job;
 use crate::grid::Choice;
@@ -17,10 +17,13 @@ const FOLDS: usize = 5;
 pub fn choose_recipe(
     dataset: &Dataset,
     grid: &Grid,
+    networks: &Networks,
     progress: &dyn Progress,
 ) -> Result<(Recipe, Vec<String>), Error> {
     let (dataset, training, _) = dataset.without_probes()?;
-    let mut job = Job::without_designs("train", dataset, std::slice::from_ref(grid))?;
+    let mut job =
+        Job::without_designs("train", dataset, std::slice::from_ref(grid))?.with_networks(networks);
+    job.refuse_scenes()?;
     if job.choices.len() > 1 || !job.is_tuned() {
         return Ok((grid.single(job.dataset.kind)?, job.notes));
     }
@@ -28,9 +31,14 @@ pub fn choose_recipe(
     job.designs = vec![Design::new(Protocol::KFold(
         FOLDS.min(training.len()).max(2),
     ))];
-    job.check_footprint(&Extras::default())?;
+
     let all: Vec<usize> = (0..training.len()).collect();
-    let selections = job.choose(&job.prepare(progress)?, &[&all], 0, progress)?;
+    let selections = job.choose(
+        &job.prepare(&Extras::default(), progress)?,
+        &[&all],
+        0,
+        progress,
+    )?;
     let only_choice = selections[0].recipes[0];
     Ok((job.recipes[only_choice], job.notes))
 }

@@ -30,6 +30,8 @@ pub(super) struct DataKeys {
     database: Option<Spanned<String>>,
     probe: Option<String>,
     split: Option<Spanned<Splits>>,
+    pairs: Option<String>,
+    network: Option<String>,
     repeats: Option<usize>,
     seed: Option<u64>,
     strangers: Option<usize>,
@@ -74,6 +76,9 @@ impl DataKeys {
             block.protocols =
                 protocols(splits.get_ref(), folder).map_err(|error| Fault::at(splits, error))?;
         }
+
+        block.pairs = file(&self.pairs).or(block.pairs);
+        block.network = file(&self.network).or(block.network);
 
         let options = &mut block.options;
         options.probe = file(&self.probe).or(options.probe.take());

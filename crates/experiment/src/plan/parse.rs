@@ -46,8 +46,13 @@ impl Plan {
                     "no data are named; add path = \"FOLDER\" or database = \"orl\"",
                 ));
             }
-            if block.options.probe.is_some() && !block.protocols.is_empty() {
-                return Err(self.at(block.line, "give either probe or split, not both"));
+            let ways = [
+                block.options.probe.is_some(),
+                !block.protocols.is_empty(),
+                block.pairs.is_some(),
+            ];
+            if ways.into_iter().filter(|&is_given| is_given).count() > 1 {
+                return Err(self.at(block.line, "give only one of probe, split and pairs"));
             }
         }
         Ok(())
@@ -251,6 +256,8 @@ impl Block {
             if_eyes: None,
             fallback: false,
             instead_of: None,
+            pairs: None,
+            network: None,
         }
     }
 }

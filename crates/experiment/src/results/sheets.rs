@@ -37,18 +37,20 @@ impl Results {
             for at in 0..answers.probes.len() {
                 let [probe, nearest] = [&answers.probes, &answers.nearest]
                     .map(|list| &data.samples[list[at] as usize]);
+                // An image with no face is near nobody, whichever entry came first.
+                let was_matched = !probe.has_no_face || answers.rank_by_person[at] == 1;
                 let names = [
-                    &probe.name,
-                    &data.people[probe.person],
-                    &data.people[nearest.person],
-                    &nearest.name,
+                    Some(&probe.name),
+                    Some(&data.people[probe.person]),
+                    was_matched.then(|| &data.people[nearest.person]),
+                    was_matched.then_some(&nearest.name),
                 ];
                 let ranks = [answers.rank_by_image[at], answers.rank_by_person[at]]
                     .map(|rank| Entry::from((rank > 0).then_some(rank)));
                 sheet.push(
                     [number.into()]
                         .into_iter()
-                        .chain(names.map(|name| name.as_str().into()))
+                        .chain(names.map(Entry::from))
                         .chain(ranks),
                 );
             }
@@ -85,6 +87,7 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
         "eer",
         "synthetic",
         "seed",
+        "standard_error",
     ];
     let mut sheet = Sheet::new(
         "Cells",
@@ -106,7 +109,8 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
                     .map(String::as_str),
             )
         };
-        let accuracy = cell.answers.accuracy();
+        let pair_score = run.pair_score(cell);
+        let accuracy = pair_score.map_or(cell.answers.accuracy(), |score| score.accuracy);
         let mut row: Vec<Entry> = [&run.experiment, &run.data.name, &run.protocol]
             .map(|name| name.as_str().into())
             .into();
@@ -126,13 +130,14 @@ fn cell_sheet<'a>(runs: impl IntoIterator<Item = &'a Run>) -> Sheet {
                 .join(" ")
                 .into(),
             cell.converged.into(),
-            (cell.answers.probes.len() - accuracy.total).into(),
+            (cell.answers.probes.len() - cell.answers.accuracy().total).into(),
             cell.verification
                 .as_ref()
                 .map(|curve| curve.equal_error_rate)
                 .into(),
             run.data.synthetic.into(),
             run.seed.into(),
+            pair_score.map(|score| score.standard_error).into(),
         ]);
         sheet.push(row);
     }

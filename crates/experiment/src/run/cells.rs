@@ -87,6 +87,7 @@ fn pooled_cell(
             .filter_map(|measured| measured.converged)
             .min(),
         answers: joined_answers(outcomes),
+        pairs: None,
         verification: has_curves.then(|| verification(run, outcomes)).flatten(),
         open_set: has_curves.then(|| open_set(outcomes)).flatten(),
     }

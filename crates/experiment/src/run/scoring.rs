@@ -1,6 +1,6 @@
 //! Scoring one probe set, a few probes at a time.
 
-use eval::{Ranker, Roc};
+use eval::{Ranked, Ranker, Roc};
 use pipeline::stages::{Codes, Matcher};
 
 use super::Request;
@@ -24,82 +24,126 @@ pub(crate) struct Outcome {
     pub has_curves: bool,
 }
 
+/// An image that is to be recognised.
+pub(super) struct Probe {
+    pub sample: usize,
+    pub person: usize,
+    /// Whether its person has an image in the gallery, with a face or without.
+    pub is_enrolled: bool,
+    pub has_face: bool,
+}
+
+/// The distance from an image with no face to anybody.
+const NO_FACE: f32 = f32::MAX;
+
+/// What some consecutive probes gave.
+#[derive(Clone)]
 struct Accumulator {
     ranker: Ranker,
-    ranked: Vec<eval::Ranked>,
+    ranked: Vec<Ranked>,
     roc: Option<Roc>,
-    scores: Vec<f32>,
+    scores: Option<Vec<f32>>,
+}
+
+impl Accumulator {
+    fn add(&mut self, probe: &Probe, distances: &[f32]) {
+        let distances = if probe.has_face {
+            distances
+        } else {
+            &vec![NO_FACE; distances.len()]
+        };
+        self.ranked.push(self.ranker.rank(distances, probe.person));
+        if let Some(roc) = &mut self.roc {
+            for (_, distance) in self
+                .ranker
+                .by_person()
+                .filter(|(person, _)| *person != probe.person)
+            {
+                roc.add_impostor(distance);
+            }
+        } else if let Some(scores) = &mut self.scores {
+            scores.extend(self.ranker.by_person().map(|(_, distance)| distance));
+        }
+    }
+
+    fn append(&mut self, later: Self) {
+        self.ranked.extend(later.ranked);
+        if let Some((roc, more)) = self.roc.as_mut().zip(later.roc) {
+            roc.merge(&more);
+        }
+        if let Some((scores, more)) = self.scores.as_mut().zip(later.scores) {
+            scores.extend(more);
+        }
+    }
+}
+
+/// A curve that knows the genuine distances, and is ready for the impostors'.
+fn start_roc(matcher: &Matcher, probes: &[Probe], codes: &Codes) -> Result<Roc, Error> {
+    let people: Vec<usize> = probes.iter().map(|probe| probe.person).collect();
+    let mut genuine = Vec::new();
+    for (probe, distance) in probes
+        .iter()
+        .zip(matcher.genuine_distances(codes, &people)?)
+    {
+        if probe.is_enrolled {
+            genuine.push(if probe.has_face {
+                distance
+            } else {
+                f32::INFINITY
+            });
+        }
+    }
+    Ok(Roc::around(&genuine))
 }
 
 impl Outcome {
-    /// `entries` has the sample behind each of the matcher's distances, and `people` each probe's person.
+    /// `entries` has the sample behind each of the matcher's distances.
     pub(super) fn measure(
         matcher: &Matcher,
         entries: &[usize],
-        probes: &[usize],
-        people: &[usize],
+        probes: &[Probe],
         codes: &Codes,
         request: &Request<'_>,
     ) -> Result<Self, Error> {
         let has_curves = request.curves && matcher.has_thresholds();
-        let keep = (has_curves && request.keep_scores) || request.export_scores;
-        let mut roc = None;
-        if has_curves && !keep {
-            let mut genuine = matcher.genuine_distances(codes, people)?;
-            genuine.retain(|distance| distance.is_finite());
-            roc = Some(Roc::around(&genuine));
-        }
-        let ranker = Ranker::new(matcher.labels());
-        let parts = matcher.fold(
-            codes,
-            || Accumulator {
-                ranker: ranker.clone(),
-                ranked: Vec::new(),
-                roc: roc.clone(),
-                scores: Vec::new(),
-            },
-            |own, probe, distances| {
-                own.ranked.push(own.ranker.rank(distances, people[probe]));
-                if let Some(roc) = &mut own.roc {
-                    own.ranker
-                        .by_person()
-                        .filter(|other| other.0 != people[probe])
-                        .for_each(|other| roc.add_impostor(other.1));
-                } else if keep {
-                    own.scores
-                        .extend(own.ranker.by_person().map(|person| person.1));
-                }
-            },
-        )?;
-
-        let mut answers = Answers {
-            probes: probes.iter().map(|&probe| probe as u32).collect(),
-            ..Answers::default()
+        let keeps_scores = (has_curves && request.keep_scores) || request.export_scores;
+        let mut all = Accumulator {
+            ranker: Ranker::new(matcher.labels()),
+            ranked: Vec::new(),
+            roc: (has_curves && !keeps_scores)
+                .then(|| start_roc(matcher, probes, codes))
+                .transpose()?,
+            scores: keeps_scores.then(Vec::new),
         };
-        let (mut nearest, mut scores) = (Vec::new(), Vec::new());
-        for part in parts {
-            for ranked in part.ranked {
-                let (entry, distance) = ranked.nearest.unwrap_or((0, f32::INFINITY));
-                answers.nearest.push(entries[entry] as u32);
-                answers
-                    .rank_by_image
-                    .push(ranked.ranks.map_or(0, |ranks| ranks.by_image as u32));
-                answers
-                    .rank_by_person
-                    .push(ranked.ranks.map_or(0, |ranks| ranks.by_person as u32));
-                nearest.push(distance);
-            }
-            roc.iter_mut()
-                .zip(&part.roc)
-                .for_each(|(all, own)| all.merge(own));
-            scores.extend(part.scores);
+        for part in matcher.fold(
+            codes,
+            || all.clone(),
+            |part, probe, distances| part.add(&probes[probe], distances),
+        )? {
+            all.append(part);
         }
-        let impostors = match roc {
-            Some(roc) => Impostors::Counted(roc),
-            None if keep => {
-                Impostors::Kept(ranker.by_person().map(|person| person.0).collect(), scores)
-            }
-            None => Impostors::NotMeasured,
+
+        let people: Vec<usize> = all.ranker.by_person().map(|(person, _)| person).collect();
+        let mut answers = Answers::default();
+        let mut nearest = Vec::new();
+        for (probe, ranked) in probes.iter().zip(all.ranked) {
+            let (entry, distance) = ranked.nearest.unwrap_or((0, f32::INFINITY));
+            let [by_image, by_person] = match ranked.ranks {
+                _ if !probe.is_enrolled => [0, 0],
+                Some(ranks) if probe.has_face => [ranks.by_image, ranks.by_person],
+                // With no face in the probe, or none in its person's gallery images, it is missed at every rank.
+                _ => [entries.len() + 1, people.len() + 1],
+            };
+            answers.probes.push(probe.sample as u32);
+            answers.nearest.push(entries[entry] as u32);
+            answers.rank_by_image.push(by_image as u32);
+            answers.rank_by_person.push(by_person as u32);
+            nearest.push(distance);
+        }
+        let impostors = match (all.roc, all.scores) {
+            (Some(roc), _) => Impostors::Counted(roc),
+            (None, Some(scores)) => Impostors::Kept(people, scores),
+            (None, None) => Impostors::NotMeasured,
         };
         Ok(Self {
             answers,

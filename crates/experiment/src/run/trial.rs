@@ -1,12 +1,13 @@
 //! All recipes of one preparation on one split: fitting, encoding and scoring.
 
-use facedata::{Dataset, Split};
+use facedata::{Dataset, Pair, Split};
 use itertools::Itertools;
 use pipeline::stages::{Codes, Decomposed, Gram, Matcher, TrainingSet};
 use pipeline::{Features, Recipe};
 
+use super::scoring::Probe;
 use super::sharing::{Encoding, Family, SharedMethod, families};
-use super::{DIRECTIONS_SHOWN, Measured, Outcome, Request, in_parallel};
+use super::{DIRECTIONS_SHOWN, Measured, Outcome, PairDistances, Request, in_parallel};
 use crate::{Error, Progress};
 
 /// Inner products that one block of probes may take.
@@ -68,6 +69,42 @@ impl<'a> Trial<'a> {
 
     /// What each recipe gave.
     pub(super) fn run(&self, request: &Request<'_>) -> Result<Vec<Measured>, Error> {
+        self.with_each_recipe(request, |recipe| self.score(recipe, request))
+    }
+
+    /// For each recipe, the distances of `pairs` of the split's probes.
+    pub(super) fn pair_distances(
+        &self,
+        split: &Split,
+        pairs: &[Pair],
+    ) -> Result<Vec<PairDistances>, Error> {
+        let [firsts, seconds] =
+            [0, 1].map(|side| pairs.iter().map(|pair| pair.samples[side]).collect_vec());
+        let has_faces = |pair: &Pair| {
+            pair.samples
+                .iter()
+                .all(|sample| !self.gram.table.faceless().contains(sample))
+        };
+        self.with_each_recipe(&Request::ranks_only(split), |encoded| {
+            let recipe = &self.recipes[encoded.place];
+            let distances = Matcher::paired_distances(
+                recipe,
+                &encoded.codes_of(&firsts),
+                encoded.codes_of(&seconds),
+            )?;
+            Ok(pairs
+                .iter()
+                .zip(distances)
+                .map(|(pair, distance)| has_faces(pair).then_some(distance))
+                .collect())
+        })
+    }
+
+    fn with_each_recipe<T: Send>(
+        &self,
+        request: &Request<'_>,
+        work: impl Fn(&Encoded<'_>) -> Result<T, Error> + Sync + Send,
+    ) -> Result<Vec<T>, Error> {
         let rows = self.rows_of(request.split);
         let encodings = self.fit_and_encode(&rows, request)?;
         let mut encoded = Vec::new();
@@ -82,7 +119,7 @@ impl<'a> Trial<'a> {
             }
         }
         encoded.sort_by_key(|recipe| recipe.place);
-        in_parallel(&encoded, |recipe| self.score(recipe, request))
+        in_parallel(&encoded, work)
     }
 
     fn rows_of(&self, split: &Split) -> SplitRows {
@@ -122,7 +159,7 @@ impl<'a> Trial<'a> {
             };
             training_sets.push(TrainingSet::new(
                 self.gram,
-                example.face,
+                example.view(),
                 fitted_on,
                 |sample| self.person_in(sample),
             )?);
@@ -207,24 +244,39 @@ impl<'a> Trial<'a> {
     fn score(&self, encoded: &Encoded<'_>, request: &Request<'_>) -> Result<Measured, Error> {
         let recipe = &self.recipes[encoded.place];
         let gallery = &encoded.rows.gallery;
+        if gallery.is_empty() {
+            return Err(Error::NoFaces(format!(
+                "the gallery of {}",
+                self.dataset.name
+            )));
+        }
         let people_in = |rows: &[usize]| rows.iter().map(|&row| self.person_in(row)).collect_vec();
         let matcher = Matcher::new(recipe, encoded.codes_of(gallery), people_in(gallery))?;
         let entries = self.gallery_entries(recipe, gallery);
 
+        let mut is_enrolled = vec![false; self.dataset.people().len()];
+        for person in people_in(&request.split.gallery) {
+            is_enrolled[person] = true;
+        }
+        let probe = |&sample: &usize| Probe {
+            sample,
+            person: self.person_in(sample),
+            is_enrolled: is_enrolled[self.person_in(sample)],
+            has_face: !self.gram.table.faceless().contains(&sample),
+        };
         let mut outcomes = Vec::new();
         for set in &request.split.probes {
-            let probes = &set.samples;
+            let probes = set.samples.iter().map(probe).collect_vec();
             outcomes.push(Outcome::measure(
                 &matcher,
                 &entries,
-                probes,
-                &people_in(probes),
-                &encoded.codes_of(probes),
+                &probes,
+                &encoded.codes_of(&set.samples),
                 request,
             )?);
         }
         let fitted = &encoded.method.fitted;
-        let (width, height) = self.gram.table.size(recipe.face);
+        let (width, height) = self.gram.table.size(recipe.view());
         Ok(Measured {
             values: width * height,
             dims: fitted.dims,
@@ -262,12 +314,13 @@ impl<'a> Trial<'a> {
         let rows = encoded.rows.encoded.iter().chain(&encoded.rows.gallery);
         let samples = rows
             .map(|&row| table.sample_of(row))
+            .filter(|sample| !table.faceless().contains(sample))
             .sorted_unstable()
             .dedup()
             .collect_vec();
         // A classifier has no codes of its own: it takes the samples as they are.
         let codes = if recipe.fitting.method.is_classifier() {
-            Codes::of(&table.view(recipe.face, &samples)?)
+            Codes::of(&table.view(recipe.view(), &samples)?)
         } else {
             encoded.codes_of(&samples)
         };

@@ -9,9 +9,20 @@ use crate::{Center, Error, Face, Light, Preparation, Recipe};
 impl Recipe {
     /// Refuses what cannot be done to data of this kind.
     pub(super) fn check_kind(&self, kind: Kind) -> Result<(), Error> {
-        let Preparation { center, light, .. } = self.preparation;
+        let Preparation {
+            center,
+            light,
+            features,
+            ..
+        } = self.preparation;
         let by_nose = matches!(center, Center::Nose | Center::NoseUpright);
         match kind {
+            Kind::Photographs if features.are_embedded() => self.check_embedding(),
+            Kind::Range(_) if features.are_embedded() => Err(Error::setting(
+                "features",
+                features,
+                "the embedder takes photographs, not range images",
+            )),
             Kind::Photographs if by_nose => Err(Error::setting(
                 "center",
                 center,
@@ -31,6 +42,36 @@ impl Recipe {
             }
             Kind::Features => self.check_takes_vectors(),
             _ => Ok(()),
+        }
+    }
+
+    fn check_embedding(&self) -> Result<(), Error> {
+        let Preparation {
+            center,
+            size,
+            shift,
+            light,
+            ..
+        } = self.preparation;
+        if !matches!(center, Center::Face | Center::Eyes | Center::None) {
+            return Err(Error::setting(
+                "center",
+                center,
+                "the embedder takes faces that are aligned by face or eyes, or by none if they are its crops already",
+            ));
+        }
+        let changed = [
+            ("size", size.is_some()),
+            ("shift", shift != 0.0),
+            ("light", light != Light::None),
+        ];
+        match changed.into_iter().find(|(_, is_changed)| *is_changed) {
+            Some((key, _)) => Err(Error::setting(
+                key,
+                &self.settings()[key],
+                "the embedder takes a crop of its own, as it is; leave this out",
+            )),
+            None => Ok(()),
         }
     }
 

@@ -8,7 +8,6 @@ use symmetry::{Axis, MAX_TILT, find_axis, find_range_axis};
 
 use crate::{Center, Error, Features, Light, Preparation};
 
-/// The largest tilt that is looked for in a photograph, in degrees.
 /// Paper 1's crop: the millimetres above the nose tip, and below it.
 const NOSE_CROP_MM: (f32, f32) = (76.8, 64.0);
 
@@ -52,6 +51,35 @@ pub fn cropped(picture: &Picture, (left, top): (u32, u32), (width, height): (u32
 /// A picture at another size.
 pub fn resized(picture: &Picture, size: (u32, u32)) -> Result<Picture, Error> {
     Ok(on_pixels!(picture, |image| same prepare::resize(image, size)?))
+}
+
+pub(super) fn cut(picture: &Picture, window: &Window) -> Result<Picture, Error> {
+    Ok(on_pixels!(picture, |image| same window.cut(image)?))
+}
+
+/// The size of a face that is aligned by its eyes, and where they go.
+pub(super) struct EyeTargets {
+    pub size: (u32, u32),
+    pub eyes: [[f32; 2]; 2],
+}
+
+pub(super) fn eye_targets(preparation: &Preparation) -> Result<EyeTargets, Error> {
+    let size = preparation.size.unwrap_or((100, 120));
+    let [width, height] = [size.0 as f32, size.1 as f32];
+    let [x, y] = preparation
+        .eyes_at
+        .unwrap_or([0.23 * width - 0.5, 0.35 * height - 0.5]);
+    if 2.0 * x >= width - 1.0 || y >= height {
+        return Err(Error::setting(
+            "eyes-at",
+            format!("{x}:{y}"),
+            "it must lie in the left half of the size",
+        ));
+    }
+    Ok(EyeTargets {
+        size,
+        eyes: [[x, y], [width - 1.0 - x, y]],
+    })
 }
 
 /// A decoded image, which remembers its axis between preparations.
@@ -160,20 +188,13 @@ impl Source {
                 along(axis, middle - axis.y, native.1 as f32 / size.1 as f32, size)
             }
             Center::Eyes => {
-                let size = preparation.size.unwrap_or((100, 120));
-                let target = preparation
-                    .eyes_at
-                    .unwrap_or([0.23 * size.0 as f32 - 0.5, 0.35 * size.1 as f32 - 0.5]);
-                if 2.0 * target[0] >= size.0 as f32 - 1.0 || target[1] >= size.1 as f32 {
-                    let value = format!("{}:{}", target[0], target[1]);
-                    return Err(Error::setting(
-                        "eyes-at",
-                        value,
-                        "it must lie in the left half of the size",
-                    ));
-                }
+                let EyeTargets {
+                    size,
+                    eyes: [target, _],
+                } = eye_targets(preparation)?;
                 Window::from_eyes(self.landmarks.eyes.ok_or(Error::NoEyes)?, target, size)?
             }
+            Center::Face => return Err(Error::Stages("a reader must find the face first")),
             Center::Nose | Center::NoseUpright => {
                 let pixel_mm = self
                     .range
@@ -200,15 +221,9 @@ impl Source {
         }
         let mut pictures: Vec<Picture> = Vec::new();
         for preparation in preparations {
-            let same = |earlier: &Preparation| {
-                Preparation {
-                    mirror: preparation.mirror,
-                    ..*earlier
-                } == *preparation
-            };
             let earlier = preparations
                 .iter()
-                .position(same)
+                .position(|earlier| earlier.gives_same_picture(preparation))
                 .and_then(|at| pictures.get(at))
                 .cloned();
             pictures.push(earlier.map_or_else(|| self.prepare(preparation), Ok)?);
@@ -236,10 +251,10 @@ impl Source {
         if matches!(preparation.light, Light::Log | Light::TanTriggs) {
             self.check_brightness(|| format!("the light `{}`", preparation.light))?;
         }
-        let cut = self.window(preparation)?.map(|window| {
-            Ok::<_, Error>(on_pixels!(&self.picture, |image| same window.cut(image)?))
-        });
-        let cut = cut.transpose()?;
+        let cut = self
+            .window(preparation)?
+            .map(|window| cut(&self.picture, &window))
+            .transpose()?;
         let mut picture = match (cut.as_ref().unwrap_or(&self.picture), preparation.size) {
             (picture, Some(size)) if size != picture.dimensions() => resized(picture, size)?,
             _ => cut.unwrap_or_else(|| self.picture.clone()),
@@ -260,6 +275,9 @@ impl Source {
         };
         Ok(match preparation.features {
             Features::Pixels => picture,
+            Features::Embedding | Features::SymmetricEmbedding => {
+                return Err(Error::Stages("only a reader can embed"));
+            }
             Features::Gabor => Picture::Bytes(on_pixels!(&picture, |image| GABOR.features(image))?),
             Features::Lbp => {
                 Picture::Floats(on_pixels!(&picture, |image| prepare::lbp_features(image))?)

@@ -5,7 +5,7 @@ use std::mem::{Discriminant, discriminant};
 use facedata::{Dataset, Kind, Picture};
 use itertools::Itertools;
 
-use super::align::Source;
+use super::Reader;
 use super::training::check_side;
 use crate::methods::Counts;
 use crate::methods::memory::{DOUBLE, Memory, SINGLE, Sizes};
@@ -80,9 +80,13 @@ pub struct Footprint {
 
 impl Footprint {
     /// That of decoding `dataset` and making a table for each of `preparations`.
-    pub fn of_tables(dataset: &Dataset, preparations: &[Preparation]) -> Result<Self, Error> {
-        let picture = dataset.load(0)?;
-        let (first, count) = (&dataset.samples()[0], dataset.samples().len() as f64);
+    pub fn of_tables(
+        dataset: &Dataset,
+        preparations: &[Preparation],
+        reader: &Reader,
+    ) -> Result<Self, Error> {
+        let first = reader.read(dataset, 0, preparations)?;
+        let count = dataset.samples().len() as f64;
         let pixels = |picture: &Picture| {
             f64::from(picture.dimensions().0) * f64::from(picture.dimensions().1)
         };
@@ -91,11 +95,11 @@ impl Footprint {
         } else {
             DECODING_PHOTOGRAPH
         };
-        let decoding =
-            per_pixel * pixels(&picture) * count.min(rayon::current_num_threads() as f64);
-        let prepared = Source::new(picture, dataset.kind, first.landmarks)
-            .and_then(|source| source.prepare_each(preparations))
-            .map_err(|error| error.about(first.origin()))?;
+        let (width, height) = first.signature.dimensions();
+        let decoding = per_pixel
+            * f64::from(width)
+            * f64::from(height)
+            * count.min(rayon::current_num_threads() as f64);
 
         let mut footprint = Self {
             sizes: Vec::new(),
@@ -104,7 +108,7 @@ impl Footprint {
             fitting: 0.0,
             results: 0.0,
         };
-        for (preparation, picture) in preparations.iter().zip(&prepared) {
+        for (preparation, picture) in preparations.iter().zip(&first.pictures) {
             let depth = if let Picture::Bytes(_) = picture {
                 1.0
             } else {
@@ -195,7 +199,7 @@ impl Need {
         let method = recipe.fitting.method;
         let rows = |samples: usize| samples * copies(&recipe.preparation);
         let training = rows(workload.training);
-        let values = recipe.face.width(width) * height;
+        let values = recipe.view().width(width) * height;
         check_side(method.start(), training, values)?;
 
         let sizes = Sizes {

@@ -36,9 +36,9 @@ impl<'a> Gram<'a> {
             recipe
                 .fitting
                 .method
-                .uses_products(fewest, values(recipe.face))
+                .uses_products(fewest, values(recipe.view()))
         });
-        let faces: Vec<Face> = needing.map(|recipe| recipe.face).collect();
+        let faces: Vec<Face> = needing.map(|recipe| recipe.view()).collect();
         // Only whole numbers give the same bits by either route.
         let shared = table.all_bytes()
             && faces

@@ -74,6 +74,16 @@ impl Matcher {
         Ok(gallery.least_distances(&probes.matrix(), rows_of)?)
     }
 
+    /// The distance between each row of `first` and the same row of `second`.
+    pub fn paired_distances(
+        recipe: &Recipe,
+        first: &Codes,
+        second: Codes,
+    ) -> Result<Vec<f32>, Error> {
+        let rows: Vec<usize> = (0..first.rows().len()).collect();
+        Self::new(recipe, second, rows.clone())?.genuine_distances(first, &rows)
+    }
+
     /// Shows `visit` each probe's index and distances, a few probes at a time. Consecutive probes
     /// share an accumulator made by `start`; those are returned in order.
     pub fn fold<A: Send>(

@@ -1,5 +1,6 @@
 //! Prepared samples, and views of them.
 
+use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use facedata::{Dataset, Picture, Signature};
@@ -7,9 +8,10 @@ use kernels::{IntegerRows, Rows};
 use rayon::prelude::*;
 use symmetry::{Face, Part};
 
-use super::Footprint;
-use super::align::{Source, mirrored};
-use crate::{Error, Preparation};
+use super::align::mirrored;
+use super::reader::Reading;
+use super::{Footprint, Reader};
+use crate::{Center, Error, Preparation};
 
 /// Prepared samples of one size, one per row. 8-bit pixels stay 8-bit.
 #[derive(Clone, Debug)]
@@ -19,6 +21,7 @@ pub struct Table {
     originals: usize,
     size: (u32, u32),
     all_bytes: bool,
+    faceless: BTreeSet<usize>,
 }
 
 impl Table {
@@ -27,64 +30,43 @@ impl Table {
     pub fn prepare(
         dataset: &Dataset,
         preparations: &[Preparation],
+        reader: &Reader,
         tick: &(dyn Fn() + Sync),
     ) -> Result<(Vec<Self>, Vec<Signature>), Error> {
-        let samples = dataset.samples();
-        let name = |index: usize| samples[index].origin();
-        let prepare = |index: usize| {
-            let picture = dataset.load(index)?;
-            let signature = dataset.signature(&picture);
-            let source = Source::new(picture, dataset.kind, samples[index].landmarks);
-            let pictures = source
-                .and_then(|source| source.prepare_each(preparations))
-                .map_err(|e| e.about(name(index)))?;
-            Ok::<_, Error>((pictures, signature))
-        };
-        Footprint::of_tables(dataset, preparations)?.check()?;
-        let first = prepare(0)?;
-
-        // After a failure only earlier samples go on, so that the error is always the first one.
-        let failed = AtomicUsize::new(usize::MAX);
-        let rest = (1..samples.len())
-            .into_par_iter()
-            .with_max_len(32)
-            .filter(|&index| index < failed.load(Ordering::Relaxed));
-        let rest = rest.map(|index| {
-            let done = prepare(index).and_then(|done| {
-                let mut sizes = done
-                    .0
-                    .iter()
-                    .zip(&first.0)
-                    .map(|(own, first)| (own.dimensions(), first.dimensions()));
-                match sizes.find(|(found, expected)| found != expected) {
-                    Some((found, expected)) => Err(Error::Size {
-                        found,
-                        other: name(0),
-                        expected,
-                    }
-                    .about(name(index))),
-                    None => Ok(done),
-                }
-            });
-            tick();
-            done.inspect_err(|_| _ = failed.fetch_min(index, Ordering::Relaxed))
-        });
-        let rest: Vec<_> = rest.collect();
-
-        let (mut columns, mut signatures) = (vec![Vec::new(); preparations.len()], Vec::new());
-        for done in std::iter::once(Ok(first)).chain(rest) {
-            let (pictures, signature) = done?;
-            columns
-                .iter_mut()
-                .zip(pictures)
-                .for_each(|(column, picture)| column.push(picture));
-            signatures.push(signature);
-        }
-        let tables = columns
+        Footprint::of_tables(dataset, preparations, reader)?.check()?;
+        let mut columns = vec![Vec::new(); preparations.len()];
+        let mut signatures = Vec::new();
+        let mut faceless = BTreeSet::new();
+        for (index, reading) in read_all(dataset, preparations, reader, tick)?
             .into_iter()
-            .zip(preparations)
-            .map(|(pictures, preparation)| Self::of(pictures, preparation.mirror));
-        Ok((tables.collect(), signatures))
+            .enumerate()
+        {
+            for (column, picture) in columns.iter_mut().zip(reading.pictures) {
+                column.push(picture);
+            }
+            signatures.push(reading.signature);
+            faceless.extend((!reading.has_face).then_some(index));
+        }
+        let mut tables = Vec::new();
+        for (pictures, preparation) in columns.into_iter().zip(preparations) {
+            let mut table = Self::of(pictures, preparation.mirror);
+            if preparation.center == Center::Face {
+                table.faceless.clone_from(&faceless);
+            }
+            tables.push(table);
+        }
+        Ok((tables, signatures))
+    }
+
+    /// The table of one preparation.
+    pub fn prepare_one(
+        dataset: &Dataset,
+        preparation: Preparation,
+        reader: &Reader,
+        tick: &(dyn Fn() + Sync),
+    ) -> Result<Self, Error> {
+        let (mut tables, _) = Self::prepare(dataset, &[preparation], reader, tick)?;
+        Ok(tables.remove(0))
     }
 
     /// A table of pictures that have one size, followed by their mirror images if `mirror`.
@@ -104,6 +86,7 @@ impl Table {
             originals,
             size,
             all_bytes,
+            faceless: BTreeSet::new(),
         }
     }
 
@@ -117,11 +100,21 @@ impl Table {
         self.pictures
     }
 
-    /// The rows that stand for `samples` in training and in the gallery.
+    /// The samples in which the detector found no face. Their rows only hold their places.
+    pub fn faceless(&self) -> &BTreeSet<usize> {
+        &self.faceless
+    }
+
+    /// The rows that stand for `samples` in training and in the gallery. A sample with no face has none.
     pub fn rows_of(&self, samples: &[usize]) -> Vec<usize> {
         let copies = (0..self.pictures.len()).step_by(self.originals.max(1));
         copies
-            .flat_map(|first| samples.iter().map(move |sample| first + sample))
+            .flat_map(|first| {
+                samples
+                    .iter()
+                    .filter(|sample| !self.faceless.contains(sample))
+                    .map(move |sample| first + sample)
+            })
             .collect()
     }
 
@@ -163,6 +156,45 @@ impl Table {
     pub(crate) fn all_bytes(&self) -> bool {
         self.all_bytes
     }
+}
+
+/// Reads in parallel, and refuses pictures whose size is not the first's.
+fn read_all(
+    dataset: &Dataset,
+    preparations: &[Preparation],
+    reader: &Reader,
+    tick: &(dyn Fn() + Sync),
+) -> Result<Vec<Reading>, Error> {
+    let name = |index: usize| dataset.samples()[index].origin();
+    let first = reader.read(dataset, 0, preparations)?;
+    let read = |index: usize| {
+        let reading = reader.read(dataset, index, preparations)?;
+        for (picture, example) in reading.pictures.iter().zip(&first.pictures) {
+            if picture.dimensions() != example.dimensions() {
+                return Err(Error::Size {
+                    found: picture.dimensions(),
+                    other: name(0),
+                    expected: example.dimensions(),
+                }
+                .about(name(index)));
+            }
+        }
+        tick();
+        Ok(reading)
+    };
+    // After a failure only earlier samples go on, so that the error is always the first one.
+    let failed = AtomicUsize::new(usize::MAX);
+    let rest: Vec<_> = (1..dataset.samples().len())
+        .into_par_iter()
+        .with_max_len(if preparations.iter().any(Preparation::uses_networks) {
+            1
+        } else {
+            32
+        })
+        .filter(|&index| index < failed.load(Ordering::Relaxed))
+        .map(|index| read(index).inspect_err(|_| _ = failed.fetch_min(index, Ordering::Relaxed)))
+        .collect();
+    std::iter::once(Ok(first)).chain(rest).collect()
 }
 
 #[derive(Clone, Copy)]

@@ -5,6 +5,9 @@ use std::fmt;
 /// An image is unlike its person if strangers come as near to somebody this often.
 pub(super) const UNLIKE_RATE: f64 = 0.5;
 
+/// An image under the wrong name must not give that name to its true person.
+pub(super) const MISLABELLED_SHARE: f32 = 0.1;
+
 /// Something that a user should look at.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]

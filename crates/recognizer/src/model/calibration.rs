@@ -41,6 +41,18 @@ impl Default for Rates {
 }
 
 impl Rates {
+    /// The defaults for a recipe. Embeddings tell people apart so well that `identify` can be held to 1%.
+    pub fn usual_for(recipe: &Recipe) -> Self {
+        if recipe.preparation.features.are_embedded() {
+            Self {
+                identify: 0.01,
+                ..Self::default()
+            }
+        } else {
+            Self::default()
+        }
+    }
+
     pub(super) fn check(self) -> Result<(), Error> {
         check_rate(self.identify).and(check_rate(self.verify))
     }
@@ -87,6 +99,9 @@ pub(super) struct Calibration {
     pub templates: f32,
     /// Whether the strangers were the people enrolled after training, and so change with the gallery.
     pub is_from_gallery: bool,
+    /// Whether `verify` is for one template, and not for a person with the usual number of them.
+    #[serde(default)]
+    pub is_for_one_template: bool,
 }
 
 impl Calibration {
@@ -112,7 +127,17 @@ impl Calibration {
             people,
             templates,
             is_from_gallery: false,
+            is_for_one_template: false,
         })
+    }
+
+    /// The curve for claims to be a person who has so many templates.
+    pub(super) fn for_claim(self, templates: usize) -> Curve {
+        if self.is_for_one_template {
+            self.verify.grown(templates as f32)
+        } else {
+            self.verify
+        }
     }
 
     /// A larger gallery gives a stranger more chances.
@@ -206,7 +231,7 @@ impl FoldResults {
     ) -> Result<Self, Error> {
         let (table, Fold { kept, left_out }) = (products.table, fold);
         let rows = table.rows_of(kept);
-        let stage = TrainingSet::new(products, recipe.face, &rows, |image| people_of[image])?;
+        let stage = TrainingSet::new(products, recipe.view(), &rows, |image| people_of[image])?;
         let decomposed = stage.decompose(recipe.fitting.method.start())?;
         // A stated count shrinks with the images. Otherwise the fold would overfit more than the
         // model does, set strangers further apart, and give too lax a threshold.

@@ -12,10 +12,10 @@ use classify::Gallery;
 use facedata::Picture;
 use serde::{Deserialize, Serialize};
 
-use super::Model;
 use super::arithmetic::{dot, length, median, quantile, squared_distance};
 use super::calibration::Calibration;
 use super::impostors::{Identity, ImpostorScores, visits};
+use super::{Model, sface};
 use crate::{Error, Method, Metric};
 use pipeline::stages::Codes;
 
@@ -185,7 +185,9 @@ impl Model {
         let Some(scores) = self.impostor_scores_of(&newcomers)? else {
             return Ok(());
         };
-        if self.calibration.is_none() {
+        if self.has_known_thresholds() {
+            self.calibration = Some(sface::calibration_for(&scores, newcomers.len()));
+        } else if self.calibration.is_none() {
             let people = newcomers
                 .iter()
                 .map(|&row| self.roster.templates[row].person)
@@ -213,7 +215,10 @@ impl Model {
         Ok(())
     }
 
-    fn impostor_scores_of(&self, rows: &[usize]) -> Result<Option<ImpostorScores>, Error> {
+    pub(super) fn impostor_scores_of(
+        &self,
+        rows: &[usize],
+    ) -> Result<Option<ImpostorScores>, Error> {
         if rows.is_empty() || self.is_svm() {
             return Ok(None);
         }

@@ -11,8 +11,8 @@ use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 
 use super::arithmetic::squared_distance;
-use crate::{Center, Error, Features, Light, Preparation};
-use pipeline::stages::{Source, Table};
+use crate::{Center, Error, Preparation};
+use pipeline::stages::{Reader, Source, Table};
 
 /// The training images that each condition is made from.
 pub(super) const IMAGES: usize = 24;
@@ -128,22 +128,20 @@ pub(super) fn measure(
     dataset: &Dataset,
     training: &[usize],
     preparation: Preparation,
+    reader: &Reader,
 ) -> Result<Vec<Condition>, Error> {
     let chosen: Vec<usize> = training
         .iter()
         .copied()
         .step_by(training.len().div_ceil(IMAGES).max(1))
         .collect();
-    let aligning = Preparation {
-        light: Light::None,
-        features: Features::Pixels,
-        mirror: false,
-        ..preparation
-    };
-    let faces = Table::prepare(&dataset.subset(&chosen), &[aligning], &|| ())?
-        .0
-        .remove(0)
-        .into_pictures();
+    let faces = Table::prepare_one(
+        &dataset.subset(&chosen),
+        preparation.window_alone(),
+        reader,
+        &|| (),
+    )?
+    .into_pictures();
     if faces
         .iter()
         .any(|face| face.dimensions().0.min(face.dimensions().1) < 2)

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use facedata::{LookAlikes, Name};
+use rayon::prelude::*;
 
 use super::roster::{Roster, Template, with_mirrors};
 use super::vetting::faces;
@@ -27,20 +28,24 @@ impl Model {
             self.recipe.preparation.mirror,
         )?;
         let clouds = self.clouds()?;
-        let template = |((person, (_, probe)), code): ((usize, &(&str, Probe)), &[f32])| {
-            let share = self.own_share(code, &clouds, false);
-            Template {
-                own_share: share,
-                share,
-                ..Template::new(person, probe.source.clone(), probe.outline)
-            }
-        };
-        let added = persons
+        let clarities: Vec<_> = images
+            .par_iter()
+            .map(|(_, probe)| self.clarity_of(probe))
+            .collect();
+        let mut added = Vec::new();
+        for (((person, (_, probe)), code), clarity) in persons
             .into_iter()
             .zip(images)
             .zip(codes.rows())
-            .map(template)
-            .collect();
+            .zip(clarities)
+        {
+            let share = self.own_share(code, &clouds, false).min(clarity?);
+            added.push(Template {
+                own_share: share,
+                share,
+                ..Template::new(person, probe.source.clone(), probe.outline)
+            });
+        }
         let (added, added_codes) = with_mirrors(added, codes, self.recipe.preparation.mirror);
 
         let mut codes = self.roster.all_codes();

@@ -11,11 +11,12 @@ use facedata::{FloatImage, Kind, Name, Outline, Picture};
 use serde::{Deserialize, Serialize};
 use subspace::{MpcaProjection, Projection};
 
-use self::tensors::{Damage, Reader, Tensor, floats, indices, matrix, vector};
+use self::tensors::{Damage, Tensor, Tensors, floats, indices, matrix, vector};
+use super::network::NetworkRecord;
 use super::roster::{Roster, Template};
 use super::{Calibration, CodeStatistics, Condition, FaceCheck, Model, Proportions, Rates, Sample};
-use crate::{Error, Recipe, Settings};
-use pipeline::stages::{Codes, Encoder};
+use crate::{Error, Networks, Recipe, Settings};
+use pipeline::stages::{Alignment, Codes, Encoder, Reader};
 
 /// What follows the header's length in every model.
 pub(super) const SIGNATURE: &[u8] = br#"{"__metadata__":{"halfface""#;
@@ -50,6 +51,10 @@ struct Details {
     is_growing: bool,
     people: Vec<Name>,
     sources: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    network: Option<NetworkRecord>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    alignment: Option<Alignment>,
 }
 
 #[derive(Serialize)]
@@ -103,6 +108,8 @@ pub(super) fn write(model: &Model) -> Result<Vec<u8>, Error> {
             .map(|condition| condition.spread)
             .collect(),
         is_growing: model.samples.is_some(),
+        network: model.network.clone(),
+        alignment: model.reader.alignment,
         people: model.roster.people.clone(),
         sources: templates
             .iter()
@@ -197,7 +204,7 @@ pub(super) fn read(path: &Path, source: impl Read, length: u64) -> Result<Model,
         path: path.into(),
         problem: problem.to_string(),
     };
-    let mut reader = Reader::new(source);
+    let mut reader = Tensors::new(source);
     let (metadata, description) = reader.header(length).map_err(damaged)?;
     let Version { format } =
         serde_json::from_str(&description).map_err(|error| damaged(error.into()))?;
@@ -241,7 +248,7 @@ impl Stored {
     }
 }
 
-fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model, Damage> {
+fn read_model(reader: &mut Tensors<impl Read>, description: &str) -> Result<Model, Damage> {
     let basics: Basics = serde_json::from_str(description)?;
     let recipe = Recipe::from_settings(&basics.recipe, basics.kind)?;
     let (values, labels) = (reader.floats("templates")?, reader.indices("labels")?);
@@ -256,6 +263,8 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
         format: basics.format,
         recipe,
         kind: basics.kind,
+        reader: Reader::new(&[recipe], &Networks::default()),
+        network: None,
         size: basics.size,
         proportions: Proportions::guessed(recipe.preparation.size.unwrap_or(basics.size)),
         face_check: FaceCheck {
@@ -277,13 +286,14 @@ fn read_model(reader: &mut Reader<impl Read>, description: &str) -> Result<Model
         1 => first::complete(model, serde_json::from_str(description)?, stored)?,
         _ => complete(model, serde_json::from_str(description)?, stored, reader)?,
     };
+    model.use_networks(&Networks::default());
     model.fit_votes()?;
     Ok(model)
 }
 
 /// The tensors that are present tell which kind of encoder was stored.
 fn read_encoder(
-    reader: &mut Reader<impl Read>,
+    reader: &mut Tensors<impl Read>,
     gamma: Option<f64>,
     stored: &Stored,
 ) -> Result<Encoder, Damage> {
@@ -319,7 +329,7 @@ fn complete(
     model: Model,
     details: Details,
     stored: Stored,
-    reader: &mut Reader<impl Read>,
+    reader: &mut Tensors<impl Read>,
 ) -> Result<Model, Damage> {
     stored.check(details.people.len())?;
     let templates = read_templates(reader, &stored.labels, details.sources)?;
@@ -352,6 +362,11 @@ fn complete(
             ..model.face_check
         },
         proportions: details.proportions,
+        reader: Reader {
+            alignment: details.alignment,
+            ..model.reader
+        },
+        network: details.network,
         usual: details.usual,
         calibration: details.calibration,
         conditions: averages
@@ -373,7 +388,7 @@ fn complete(
 }
 
 fn read_templates(
-    reader: &mut Reader<impl Read>,
+    reader: &mut Tensors<impl Read>,
     labels: &[usize],
     sources: Vec<String>,
 ) -> Result<Vec<Template>, Damage> {

@@ -53,6 +53,8 @@ pub(super) struct Visit {
     pub person: usize,
     /// To the nearest other image of its own person.
     pub own_distance: Option<f32>,
+    /// With the nearest other person, before anything is set aside or scaled.
+    pub closest: Option<Encounter>,
     /// With the nearest other people, nearest first.
     nearest: Vec<Encounter>,
     /// With all other people, or a regular sample of them.
@@ -128,6 +130,7 @@ pub(super) fn visits(
             image: visitor.image,
             person: visitor.person,
             own_distance,
+            closest: nearest.first().copied(),
             nearest,
             claims,
         }
@@ -261,8 +264,8 @@ impl ImpostorScores {
         Curve::measure(self.nearest().map(|found| found.1).collect(), rate)
     }
 
-    /// How near strangers come to one claimed person.
-    pub(super) fn verify_curve(&self, rate: f64) -> Option<Curve> {
+    /// The distances of images to people who are surely somebody else.
+    pub(super) fn claims(&self) -> Vec<f32> {
         let mut distances = Vec::new();
         for visit in &self.visits {
             let others = visit
@@ -271,7 +274,12 @@ impl ImpostorScores {
                 .filter(|claim| !self.suspected.contains(&pair_of(visit, claim)));
             distances.extend(others.map(|claim| claim.distance));
         }
-        Curve::measure(distances, rate)
+        distances
+    }
+
+    /// How near strangers come to one claimed person.
+    pub(super) fn verify_curve(&self, rate: f64) -> Option<Curve> {
+        Curve::measure(self.claims(), rate)
     }
 
     /// The share of the thresholds that keeps each person's impostors out, for those people whose

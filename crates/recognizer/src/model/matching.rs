@@ -115,11 +115,13 @@ impl Model {
     ) -> Result<Match, Error> {
         self.refuse_svm("has no threshold to verify with")?;
         let person = self.roster.find(subject)?;
-        let judge = self.judge(strictness, self.rates.verify, |curves| curves.verify)?;
+        let rows = self.roster.rows_where(|template| template.person == person);
+        let judge = self.judge(strictness, self.rates.verify, |curves| {
+            curves.for_claim(rows.len())
+        })?;
         if judge.curve.is_none() && judge.fixed_threshold.is_none() {
             return Err(Error::NoThresholds(self.needs()));
         }
-        let rows = self.roster.rows_where(|template| template.person == person);
         let mut nearest = Neighbour {
             index: 0,
             distance: f32::INFINITY,
@@ -143,7 +145,7 @@ impl Model {
         &self,
         strictness: Strictness,
         trained_rate: f64,
-        curve: fn(Calibration) -> Curve,
+        curve: impl FnOnce(Calibration) -> Curve,
     ) -> Result<Judge, Error> {
         let curve = self
             .calibration

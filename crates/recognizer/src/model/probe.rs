@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use facedata::{Kind, Landmarks, Outline, Picture, Signature};
+use facedata::image::RgbImage;
+use facedata::{Frame, Kind, Landmarks, Outline, Picture, Signature};
 
 use super::face_check::{FaceCheck, layout};
 use super::{Model, Sample};
 use crate::{Center, Error};
+use pipeline::neural::Detection;
 use pipeline::stages::Source;
 
 /// An image that a model has prepared.
@@ -18,30 +20,49 @@ pub struct Probe {
     /// The file that it came from. Empty if there was none.
     pub(super) source: String,
     pub(super) outline: Option<Outline>,
+    pub(super) detection: Option<Detection>,
+    /// What the embedder saw, if enrolling needs that.
+    pub(super) crop: Option<RgbImage>,
 }
 
 impl Probe {
+    pub(super) fn read_from(self, path: &Path) -> Self {
+        Self {
+            source: path.display().to_string(),
+            ..self
+        }
+    }
+
     /// Whether it looks like a face at all. If not, it is never accepted or enrolled.
     pub fn is_face(&self) -> bool {
         self.is_face
     }
+
+    /// Where the detector found it, if it was the detector that did.
+    pub fn detection(&self) -> Option<&Detection> {
+        self.detection.as_ref()
+    }
 }
 
 impl Model {
-    /// Reads an image file and prepares it.
+    /// Reads an image file and prepares it. Of several faces, it takes the central large one.
     pub fn open(&self, path: &Path, landmarks: &Landmarks) -> Result<Probe, Error> {
-        let probe = self
-            .prepare(self.kind.open(path)?, landmarks)
-            .map_err(|error| error.about(path.display()))?;
-        Ok(Probe {
-            source: path.display().to_string(),
-            ..probe
-        })
+        let probe = if self.recipe.preparation.uses_networks() {
+            self.prepare_frame(&Frame::open(path)?, landmarks)
+        } else {
+            self.prepare(self.kind.open(path)?, landmarks)
+        };
+        Ok(probe
+            .map_err(|error| error.about(path.display()))?
+            .read_from(path))
     }
 
     /// Prepares an image exactly as the training images were. A frame that is wider or taller than
     /// theirs is first cropped about its face.
     pub fn prepare(&self, picture: Picture, landmarks: &Landmarks) -> Result<Probe, Error> {
+        if self.recipe.preparation.uses_networks() {
+            return self.prepare_frame(&picture.into(), landmarks);
+        }
         let outline = Signature::of(&picture, self.kind).outline();
         let is_blank = picture.is_uniform();
         let sample = match self.sample_of(picture, landmarks) {
@@ -60,6 +81,8 @@ impl Model {
             is_face,
             source: String::new(),
             outline,
+            detection: None,
+            crop: None,
         })
     }
 
@@ -88,7 +111,7 @@ impl Model {
             return false;
         };
         match self.recipe.preparation.center {
-            _ if self.kind != Kind::Photographs => false,
+            _ if self.kind != Kind::Photographs || self.network.is_some() => false,
             Center::None => true,
             Center::Axis | Center::Upright => {
                 crop.0 == size.0 || self.recipe.preparation.size.is_none()

@@ -3,17 +3,18 @@
 use facedata::{Dataset, Kind, Name, Picture, Signature};
 use rayon::prelude::*;
 
-use super::advice::UNLIKE_RATE;
+use super::advice::{MISLABELLED_SHARE, UNLIKE_RATE};
 use super::arithmetic::median;
 use super::calibration::{self, Calibration, FoldResults};
 use super::caution::{CodeStatistics, UNMEASURED_LENGTH};
 use super::face_check::{FaceCheck, layout};
 use super::framing::Proportions;
 use super::impostors::ImpostorScores;
+use super::network::NetworkRecord;
 use super::roster::{Roster, Template, with_mirrors};
-use super::{Advice, Model, Rates, Sample, conditions};
-use crate::{Error, Preparation, Progress, Quiet, Recipe};
-use pipeline::stages::{Codes, Encoder, Footprint, Gram, Table, TrainingSet, Workload};
+use super::{Advice, Model, Rates, Sample, conditions, sface};
+use crate::{Center, Error, Networks, Preparation, Progress, Quiet, Recipe};
+use pipeline::stages::{Codes, Encoder, Footprint, Gram, Reader, Table, TrainingSet, Workload};
 
 /// A model that started too small for thresholds is fitted again at each change, until it has this
 /// many people, or this many photographs. By then its projection serves newcomers well.
@@ -22,8 +23,7 @@ const GROWN_PHOTOGRAPHS: usize = 1000;
 /// A training image's person gets a lower share only if an impostor comes so near that strangers
 /// do this many times as often as at the threshold. The rest are what the threshold was measured on.
 const OUTLYING: f64 = 0.15;
-/// An image under the wrong name must not give that name to its true person.
-const MISLABELLED_SHARE: f32 = 0.1;
+
 /// Past this share of the images, and this count, those unlike their people are not named one by one.
 const MOST_UNLIKE: (f32, usize) = (0.2, 10);
 
@@ -38,19 +38,30 @@ pub(super) struct TrainingImages<'a> {
     pub gallery: Vec<usize>,
 }
 
+/// A model that can prepare images but has learnt nothing else, and the images that it prepared.
+struct Read {
+    model: Model,
+    samples: Vec<Sample>,
+    signatures: Vec<Signature>,
+    /// Each image's share of the thresholds, as far as the image alone tells.
+    shares: Vec<f32>,
+}
+
 impl Model {
     /// Trains on all of `dataset`, or on its roles `train` and `gallery` if it has roles, and
     /// calibrates the thresholds for `rates` by leaving people out. It refuses an image that is no
     /// face, and one picture under two names.
     pub fn train(dataset: &Dataset, recipe: &Recipe, rates: Rates) -> Result<Self, Error> {
-        Ok(Self::train_with(dataset, recipe, rates, &Quiet)?.0)
+        Ok(Self::train_with(dataset, recipe, rates, &Networks::default(), &Quiet)?.0)
     }
 
-    /// As [`Model::train`], but it tells its `progress`, and gives advice on what looks wrong.
+    /// As [`Model::train`], but it takes any `networks` from where it is told, tells its
+    /// `progress`, and gives advice on what looks wrong.
     pub fn train_with(
         dataset: &Dataset,
         recipe: &Recipe,
         rates: Rates,
+        networks: &Networks,
         progress: &dyn Progress,
     ) -> Result<(Self, Vec<Advice>), Error> {
         if dataset.kind == Kind::Features {
@@ -65,23 +76,30 @@ impl Model {
         } else {
             training
         };
-        let workload = check_workload(&dataset, &recipe, &training, &gallery)?;
+        let reader = Reader::trained(&[recipe], networks, &dataset, &training)?;
+        let workload = check_workload(&dataset, &recipe, &reader, &training, &gallery)?;
         let is_small = !rates.can_be_measured(workload.people, workload.training);
 
-        let (mut model, samples, signatures) = Self::read(&dataset, recipe, rates, progress)?;
+        let Read {
+            mut model,
+            samples,
+            signatures,
+            shares,
+        } = Self::read(&dataset, recipe, reader, rates, progress)?;
         refuse_shared_pictures(&dataset, &signatures)?;
-        if !model.is_svm() {
-            model.conditions = conditions::measure(&dataset, &training, recipe.preparation)?;
+        // A network has met poor conditions in its own training.
+        if !model.is_svm() && model.network.is_none() {
+            model.conditions =
+                conditions::measure(&dataset, &training, recipe.preparation, &model.reader)?;
         }
-        model.samples =
-            (is_small && training == gallery && !model.is_svm()).then(|| samples.clone());
-        let images = dataset
-            .samples()
-            .iter()
-            .zip(&signatures)
-            .map(|(sample, signature)| {
-                Template::new(sample.person, sample.origin(), signature.outline())
-            });
+        let must_grow = is_small && !model.is_svm() && !model.has_known_thresholds();
+        model.samples = (must_grow && training == gallery).then(|| samples.clone());
+        let images = dataset.samples().iter().zip(&signatures).zip(shares).map(
+            |((sample, signature), own_share)| Template {
+                own_share,
+                ..Template::new(sample.person, sample.origin(), signature.outline())
+            },
+        );
         let prepared = samples.into_iter().map(|sample| sample.prepared).collect();
         let training_images = TrainingImages {
             people: dataset.people(),
@@ -94,22 +112,40 @@ impl Model {
         Ok((model, advice))
     }
 
-    /// A model that can prepare images but has learnt nothing else, and the images that it prepared.
     fn read(
         dataset: &Dataset,
         recipe: Recipe,
+        reader: Reader,
         rates: Rates,
         progress: &dyn Progress,
-    ) -> Result<(Self, Vec<Sample>, Vec<Signature>), Error> {
-        let preparations = [
+    ) -> Result<Read, Error> {
+        let network = recipe
+            .preparation
+            .features
+            .are_embedded()
+            .then(|| NetworkRecord::of(&reader.networks))
+            .transpose()?;
+        let mut preparations = vec![
             Preparation {
                 mirror: false,
                 ..recipe.preparation
             },
             FaceCheck::preparation(&recipe, dataset.kind),
         ];
+        if sface::applies(&recipe, network.as_ref()) {
+            preparations.push(sface::coarse_preparation(Center::Face));
+        }
         progress.start("reading", dataset.samples().len());
-        let (mut tables, signatures) = Table::prepare(dataset, &preparations, &|| progress.tick())?;
+        let (mut tables, signatures) =
+            Table::prepare(dataset, &preparations, &reader, &|| progress.tick())?;
+        refuse_faceless(dataset, tables[0].faceless().iter().copied())?;
+        let mut shares = vec![1.0; signatures.len()];
+        if let [embeddings, _, coarse] = &tables[..] {
+            let both = embeddings.pictures().iter().zip(coarse.pictures());
+            shares = both
+                .map(|(embedding, coarse)| sface::share_by_clarity(embedding, coarse))
+                .collect();
+        }
         let sample = |(prepared, features): (Picture, &Picture)| Sample {
             prepared,
             layout: layout(features),
@@ -126,6 +162,8 @@ impl Model {
             format: Self::FORMAT,
             recipe,
             kind: dataset.kind,
+            network,
+            reader,
             size: samples[0].prepared.dimensions(),
             proportions: Proportions::of(&sizes),
             face_check: face_check_of(&samples).0,
@@ -147,16 +185,16 @@ impl Model {
                 .map_err(|error| error.about(given.origin()))?;
         }
         let (face_check, failing) = face_check_of(&samples);
-        if !failing.is_empty() {
-            return Err(Error::NoFace(
-                failing
-                    .into_iter()
-                    .map(|index| dataset.samples()[index].origin())
-                    .collect(),
-            ));
+        if !model.detects_every_face() {
+            refuse_faceless(dataset, failing)?;
         }
         model.face_check = face_check;
-        Ok((model, samples, signatures))
+        Ok(Read {
+            model,
+            samples,
+            signatures,
+            shares,
+        })
     }
 
     /// Fits a model that is still small to all its photographs again.
@@ -216,7 +254,8 @@ impl Model {
         let recipe = self.recipe;
         let people_of: Vec<usize> = images.iter().map(|image| image.person).collect();
         let table = Table::of(prepared, recipe.preparation.mirror);
-        let folds = if self.is_svm() {
+
+        let folds = if self.is_svm() || self.has_known_thresholds() {
             Vec::new()
         } else {
             calibration::folds(&training, &people_of, self.rates)
@@ -233,20 +272,24 @@ impl Model {
         let fold_results = FoldResults::run(&products, &folds, &people_of, &recipe, progress)?;
 
         let all_rows = Vec::from_iter(0..table.pictures().len());
-        let samples = table.view(recipe.face, &all_rows)?;
+        let samples = table.view(recipe.view(), &all_rows)?;
         let codes = if recipe.fitting.method.is_classifier() {
             Codes::of(&samples)
         } else {
             self.encoder.encode(&samples)?
         };
-        training
-            .iter()
-            .for_each(|&image| images[image].is_seen = true);
-        let advice = if self.is_svm() {
-            Vec::new()
+        let mut advice = Vec::new();
+        if self.has_known_thresholds() {
+            self.usual = CodeStatistics::of(&codes, 1.0);
+            self.calibration = Some(sface::calibration(1.0));
         } else {
-            self.calibrate(&mut images, &codes, fold_results, people)?
-        };
+            for &image in &training {
+                images[image].is_seen = true;
+            }
+            if !self.is_svm() {
+                advice = self.calibrate(&mut images, &codes, fold_results, people)?;
+            }
+        }
 
         let templates = gallery.iter().map(|&image| images[image].clone()).collect();
         let codes = if gallery.len() == images.len() {
@@ -257,6 +300,9 @@ impl Model {
         let (templates, codes) = with_mirrors(templates, codes, recipe.preparation.mirror);
         self.roster = Roster::new(people, templates, codes, recipe.metric)?;
         self.fit_votes()?;
+        if self.has_known_thresholds() {
+            advice = self.vet_gallery()?;
+        }
         self.recalibrate_enrolled()?;
         Ok(advice)
     }
@@ -267,7 +313,7 @@ impl Model {
         rows: &[usize],
         people_of: &[usize],
     ) -> Result<(), Error> {
-        let stage = TrainingSet::new(products, self.recipe.face, rows, |image| people_of[image])?;
+        let stage = TrainingSet::new(products, self.recipe.view(), rows, |image| people_of[image])?;
         let decomposed = stage.decompose(self.recipe.fitting.method.start())?;
         let fitted = stage.fit(&decomposed, &self.recipe.fitting)?;
         self.converged = fitted.converged;
@@ -327,6 +373,21 @@ impl Model {
     }
 }
 
+fn refuse_faceless(
+    dataset: &Dataset,
+    images: impl IntoIterator<Item = usize>,
+) -> Result<(), Error> {
+    let names: Vec<String> = images
+        .into_iter()
+        .map(|image| dataset.samples()[image].origin())
+        .collect();
+    if names.is_empty() {
+        Ok(())
+    } else {
+        Err(Error::NoFace(names))
+    }
+}
+
 fn face_check_of(samples: &[Sample]) -> (FaceCheck, Vec<usize>) {
     FaceCheck::fit(
         &samples
@@ -340,6 +401,7 @@ fn face_check_of(samples: &[Sample]) -> (FaceCheck, Vec<usize>) {
 fn check_workload(
     dataset: &Dataset,
     recipe: &Recipe,
+    reader: &Reader,
     training: &[usize],
     gallery: &[usize],
 ) -> Result<Workload, Error> {
@@ -354,6 +416,7 @@ fn check_workload(
             recipe.preparation,
             FaceCheck::preparation(recipe, dataset.kind),
         ],
+        reader,
     )?;
     footprint.allow_for(
         &[*recipe],

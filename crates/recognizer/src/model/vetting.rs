@@ -8,7 +8,7 @@ use super::advice::UNLIKE_RATE;
 use super::arithmetic::squared_distance;
 use super::impostors::{Identity, visits};
 use super::roster::{Roster, Template};
-use super::{Advice, Model, Probe, Sample};
+use super::{Advice, Model, Probe, Sample, sface};
 use crate::Error;
 
 /// Two templates are one picture if their codes are this near, as a share of a new image's usual
@@ -108,7 +108,13 @@ impl Model {
             is_target: false,
         };
         let identities: Vec<Identity> = roster.templates.iter().enumerate().map(identity).collect();
-        let bound = calibration.identify.threshold(UNLIKE_RATE);
+        let bound = calibration
+            .identify
+            .threshold(if calibration.is_for_one_template {
+                sface::UNLIKE_RATE
+            } else {
+                UNLIKE_RATE
+            });
         let mut advice = Vec::new();
         for (number, visit) in (1..).zip(visits(gallery, &identities, new_rows)?) {
             if visit.own_distance.is_some_and(|distance| distance > bound) {
@@ -124,7 +130,7 @@ impl Model {
 }
 
 /// What a message calls the `number`-th image of an enrolment.
-fn called(source: &str, number: usize) -> String {
+pub(super) fn called(source: &str, number: usize) -> String {
     if source.is_empty() {
         format!("image {number}")
     } else {

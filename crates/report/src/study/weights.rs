@@ -106,6 +106,38 @@ fn by_weight(place: &str, families: &[Family<'_>]) -> Plot {
     Plot::lines("weight", "Accuracy by weight", place, x, y, series).with_markers()
 }
 
+/// The half-face after a network, and before it.
+pub(super) fn add_embeddings(section: &mut Section, place: &str, recipes: &[Pooled<'_>]) {
+    let with = |features, face| find(recipes, &[("features", features), ("face", face)]);
+    let [Some(plain), Some(after), Some(before)] = [
+        with("embedding", "full"),
+        with("embedding", "ahf"),
+        with("symmetric-embedding", "full"),
+    ] else {
+        return;
+    };
+    let mut sheet = Sheet::new(
+        format!("The half-face with a network: {place}"),
+        ["embedding", "correct", "rank-1 %", "gain", "95%"],
+    );
+    for (name, recipe) in [
+        ("of the face", plain),
+        ("mirror mean", after),
+        ("of the symmetrised pixels", before),
+    ] {
+        let gain = Some(recipe.against(plain)).filter(|_| recipe.recipe != plain.recipe);
+        sheet.push(row![
+            name,
+            Entry::Fraction(recipe.accuracy()),
+            Percent(recipe.rate()),
+            gain.map(|gain| Points(gain.gain)),
+            gain.as_ref().map(interval)
+        ]);
+    }
+    section.tables.push(sheet.noted("The mirror mean averages the embeddings of a face and of its mirror image. Symmetrising averages their pixels first."));
+    section.conclusions.push(format!("With a network's embeddings, the mirror mean scores {} points, and symmetrising the pixels first {}.", Points(after.rate() - plain.rate()), Points(before.rate() - plain.rate())));
+}
+
 pub(super) fn add_misplaced_axis(
     section: &mut Section,
     place: &str,

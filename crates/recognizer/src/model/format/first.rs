@@ -101,6 +101,7 @@ pub(super) fn complete(
             people,
             templates,
             is_from_gallery: false,
+            is_for_one_template: false,
         },
     );
     model.recalibrate_enrolled()?;

@@ -93,7 +93,7 @@ pub(super) fn serialise(
 pub(super) type Damage = Box<dyn std::error::Error>;
 
 /// Reads each tensor straight into its place, so that memory stays near the file's size.
-pub(super) struct Reader<R> {
+pub(super) struct Tensors<R> {
     source: R,
     hash: Xxh3,
     matrices: HashMap<String, Mat<f64>>,
@@ -101,7 +101,7 @@ pub(super) struct Reader<R> {
     indices: HashMap<String, Vec<usize>>,
 }
 
-impl<R: Read> Reader<R> {
+impl<R: Read> Tensors<R> {
     pub(super) fn new(source: R) -> Self {
         Self {
             source,
