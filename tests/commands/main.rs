@@ -5,6 +5,7 @@ mod evaluate;
 mod limits;
 mod models;
 mod outputs;
+mod photographs;
 mod repository;
 mod reproduce;
 #[path = "../support.rs"]

@@ -2,14 +2,16 @@
 //!
 //! `HALFFACE_DATA=DIR cargo test --test real -- --ignored`
 //!
-//! Besides `yale`, `orl` and `yaleb`, some need `yale-eyes`, `range-rendered` or `feret-lists` in
-//! that folder, or the peers' answers in `../reference` beside it.
+//! Besides `yale`, `orl` and `yaleb`, some need `yale-eyes`, `range-rendered`, `range-camera`,
+//! `feret-lists`, `networks`, `lfw-part`, `caltech-part`, `bioid-part` or `groups` in that folder,
+//! or the peers' answers in `../reference` beside it.
 
 #![cfg(unix)]
 
 mod accuracy;
 mod geometry;
 mod models;
+mod photographs;
 #[path = "../support.rs"]
 mod support;
 #[path = "../trees.rs"]
