@@ -1,4 +1,4 @@
-//! Tables, plots, a web page and the output folder, as pure functions of [`Results`].
+//! Tables, plots, a web page and the output folder, as pure functions of [`experiment::Results`].
 //!
 //! ```
 #![doc = include_str!("../examples/tables.rs")]
