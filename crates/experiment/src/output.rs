@@ -150,9 +150,8 @@ impl Output {
                     .to_owned(),
             )
         };
-        if let Some(name) = Some(input)
-            .filter(|_| !self.manifest.is_empty())
-            .and_then(within)
+        if !self.manifest.is_empty()
+            && let Some(name) = within(input)
         {
             for name in [name.with_extension("labels.csv"), name] {
                 self.manifest

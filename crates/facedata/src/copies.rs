@@ -203,7 +203,7 @@ impl Likeness {
         };
         let block = SIDE / OUTLINE_SIDE;
         let mut sums = [0.0; OUTLINE_SIDE * OUTLINE_SIDE];
-        for (y, row) in thumbnail.chunks_exact(SIDE).enumerate() {
+        for (y, row) in thumbnail.as_chunks::<SIDE>().0.iter().enumerate() {
             for (sum, levels) in sums[y / block * OUTLINE_SIDE..]
                 .iter_mut()
                 .zip(row.chunks_exact(block))

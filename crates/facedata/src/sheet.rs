@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::decode::read_file;
 use crate::{Error, limits};
 
-const SEPARATORS: [u8; 5] = [b',', b';', b'\t', b'|', b' '];
+const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// How many rows from the top the table must start within.
 const TITLE_ROWS: usize = 40;
 

@@ -90,7 +90,7 @@ pub fn lbp_features<P: Level>(image: &Image<P>) -> Result<Image<f32>, Error> {
     let twins: Vec<usize> = twins.chain([BINS - 1]).collect();
 
     let mut counts = vec![0u32; GRID * GRID * BINS];
-    for (cell, counts) in counts.chunks_exact_mut(BINS).enumerate() {
+    for (cell, counts) in counts.as_chunks_mut::<BINS>().0.iter_mut().enumerate() {
         for row in codes
             .chunks_exact(width)
             .skip(cells.top(cell / GRID))

@@ -125,7 +125,7 @@ pub(super) fn add_embeddings(section: &mut Section, place: &str, recipes: &[Pool
         ("mirror mean", after),
         ("of the symmetrised pixels", before),
     ] {
-        let gain = Some(recipe.against(plain)).filter(|_| recipe.recipe != plain.recipe);
+        let gain = (recipe.recipe != plain.recipe).then(|| recipe.against(plain));
         sheet.push(row![
             name,
             Entry::Fraction(recipe.accuracy()),
