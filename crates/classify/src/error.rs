@@ -21,6 +21,8 @@ pub enum Error {
     NoVariance,
     #[error("{name} is {value}, but must be positive and finite")]
     Parameter { name: &'static str, value: f64 },
+    #[error("a ridge of {0} is lost in rounding; raise it")]
+    RidgeTooSmall(f64),
     #[error("the SVM solver failed: {0}")]
     Solver(String),
     #[error("linfa failed: {0}")]

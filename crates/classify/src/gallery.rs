@@ -23,13 +23,15 @@ pub enum Metric {
     Cos,
     /// Σ (a - b)² / (|a| + |b|), for histograms.
     Chi2,
+    /// The sum of the Euclidean distances between so many equal parts of the rows, for 2DPCA's columns.
+    Columns(usize),
 }
 
 impl Metric {
     fn measure(self) -> Measure {
         match self {
             Self::L1 => Measure::AbsoluteDifference,
-            Self::L2 => Measure::SquaredDifference,
+            Self::L2 | Self::Columns(_) => Measure::SquaredDifference,
             Self::Cos => Measure::Product,
             Self::Chi2 => Measure::ChiSquare,
         }
@@ -44,6 +46,8 @@ pub struct Gallery {
     pub(crate) panels: Panels,
     pub(crate) inverse_lengths: Vec<f32>,
     pub(crate) metric: Metric,
+    /// Under [`Metric::Columns`], each part of the rows as a gallery of its own.
+    columns: Vec<Gallery>,
 }
 
 /// A gallery without the layout that suits one processor.
@@ -117,6 +121,15 @@ impl Checked {
     }
 }
 
+/// So many values from the `first` on, of each row of this `width`.
+fn part_of_each(values: &[f32], width: usize, first: usize, length: usize) -> Vec<f32> {
+    values
+        .chunks_exact(width)
+        .flat_map(|row| &row[first..first + length])
+        .copied()
+        .collect()
+}
+
 /// 0 for a zero row, and NaN for a row whose distances could overflow.
 fn inverse_length(row: &[f32]) -> f32 {
     let mut sums = [0.0f64; 16];
@@ -146,11 +159,7 @@ impl Gallery {
         if rows.count() == 0 || rows.width() == 0 {
             return Err(Error::Empty);
         }
-        Ok(Self::of(
-            Checked::read(rows, 0..rows.count())?,
-            rows.width(),
-            metric,
-        ))
+        Self::of(Checked::read(rows, 0..rows.count())?, rows.width(), metric)
     }
 
     /// A gallery that takes over row-major `values`, without a second copy.
@@ -163,15 +172,46 @@ impl Gallery {
             values.len().next_multiple_of(width),
             values.len(),
         )?;
-        Ok(Self::of(Checked::new(values, width)?, width, metric))
+        Self::of(Checked::new(values, width)?, width, metric)
     }
 
-    fn of(rows: Checked, width: usize, metric: Metric) -> Self {
-        Self {
+    fn of(rows: Checked, width: usize, metric: Metric) -> Result<Self, Error> {
+        let mut columns = Vec::new();
+        if let Metric::Columns(count) = metric {
+            let height = (width / count.max(1)).max(1);
+            Error::check_shape("the width of the rows", height.saturating_mul(count), width)?;
+            for column in 0..count {
+                let values = part_of_each(&rows.values, width, column * height, height);
+                columns.push(Self::from_values(values, height, Metric::L2)?);
+            }
+        }
+        Ok(Self {
             panels: Panels::new(rows.values, width),
             inverse_lengths: rows.inverse_lengths,
             metric,
+            columns,
+        })
+    }
+
+    /// What [`Gallery::distances`] gives under [`Metric::Columns`].
+    fn column_distances(&self, queries: &[f32], rows: Range<usize>) -> Vec<f32> {
+        // L2 takes no account of the queries' lengths.
+        let lengths = vec![0.0; queries.len() / self.width()];
+        let mut sums = vec![0.0; lengths.len() * rows.len()];
+        let mut distances = Vec::new();
+        for (place, column) in self.columns.iter().enumerate() {
+            let parts = part_of_each(
+                queries,
+                self.width(),
+                place * column.width(),
+                column.width(),
+            );
+            column.distances(&parts, &lengths, rows.clone(), &mut distances);
+            sums.iter_mut()
+                .zip(&distances)
+                .for_each(|(sum, distance)| *sum += distance);
         }
+        sums
     }
 
     /// The number of rows.
@@ -297,7 +337,12 @@ impl Gallery {
     ) {
         let (mut held, mut distances) = (0..0, [0.0; Panels::ALIGNMENT]);
         for row in rows {
-            if !held.contains(&row) {
+            if !held.contains(&row) && !self.columns.is_empty() {
+                let first = row - row % Panels::ALIGNMENT;
+                held = first..self.count().min(first + Panels::ALIGNMENT);
+                distances[..held.len()]
+                    .copy_from_slice(&self.column_distances(query, held.clone()));
+            } else if !held.contains(&row) {
                 self.panels
                     .compare_around(self.metric.measure(), query, row, |first, sums| {
                         held = first..first + sums.len();
@@ -329,6 +374,16 @@ impl Gallery {
     ) {
         let mut finished = [0.0; Panels::ALIGNMENT];
         for piece in self.pieces(rows) {
+            if !self.columns.is_empty() {
+                let distances = self.column_distances(queries, piece.clone());
+                for (query, distances) in distances.chunks_exact(piece.len()).enumerate() {
+                    let firsts = piece.clone().step_by(Panels::ALIGNMENT);
+                    firsts
+                        .zip(distances.chunks(Panels::ALIGNMENT))
+                        .for_each(|(row, found)| sink(query, row, found));
+                }
+                continue;
+            }
             self.panels.compare(
                 self.metric.measure(),
                 queries,
@@ -348,7 +403,7 @@ impl Gallery {
         let pairs = distances[..sums.len()].iter_mut().zip(sums);
         match self.metric {
             Metric::L1 | Metric::Chi2 => pairs.for_each(|(out, &sum)| *out = sum),
-            Metric::L2 => pairs.for_each(|(out, sum)| *out = sum.sqrt()),
+            Metric::L2 | Metric::Columns(_) => pairs.for_each(|(out, sum)| *out = sum.sqrt()),
             Metric::Cos => {
                 let pairs = pairs.zip(&self.inverse_lengths[first..][..sums.len()]);
                 pairs.for_each(|((out, sum), other)| {

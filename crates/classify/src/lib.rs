@@ -2,6 +2,7 @@
 
 mod best;
 mod classes;
+mod crc;
 mod error;
 mod gallery;
 #[cfg(feature = "linfa")]
@@ -11,6 +12,7 @@ mod search;
 mod svm;
 
 pub use best::Neighbour;
+pub use crc::{Crc, CrcModel};
 pub use error::Error;
 pub use faer::{self, Mat, MatRef};
 pub use gallery::{Gallery, Metric};

@@ -60,11 +60,19 @@ macro_rules! term {
 
 term!(
     /// Each word holds four neighbouring columns: `u8` in the panels, and `i8` in the other rows.
-    QuadProduct, i32, i32s, splat_i32s, |lanes, a, b, sum| lanes.add_quad_products(a, b, sum)
+    QuadProduct,
+    i32,
+    i32s,
+    splat_i32s,
+    |lanes, a, b, sum| lanes.add_quad_products(a, b, sum)
 );
 term!(
     /// Each word holds two neighbouring `i16` columns.
-    PairProduct, i32, i32s, splat_i32s, |lanes, a, b, sum| lanes.add_pair_products(a, b, sum)
+    PairProduct,
+    i32,
+    i32s,
+    splat_i32s,
+    |lanes, a, b, sum| lanes.add_pair_products(a, b, sum)
 );
 term!(WideProduct, f64, f64s, splat_f64s, |on, a, b, sum| on
     .simd()

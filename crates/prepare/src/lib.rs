@@ -12,6 +12,7 @@ mod cells;
 mod filter;
 mod gabor;
 mod geometry;
+mod hog;
 mod lbp;
 mod light;
 mod nose;
@@ -21,6 +22,7 @@ use image::{ImageBuffer, Luma};
 
 pub use gabor::Gabor;
 pub use geometry::{Window, resize};
+pub use hog::hog_features;
 pub use lbp::{lbp_codes, lbp_features};
 pub use light::{equalize, logarithm, tan_triggs};
 pub use nose::find_nose;

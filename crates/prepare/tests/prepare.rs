@@ -173,3 +173,22 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn mirroring_an_image_mirrors_its_gradient_histograms() {
+    for (width, height) in [(24, 24), (25, 31), (39, 40), (56, 64), (92, 112)] {
+        let image = GrayImage::from_fn(width, height, |x, y| {
+            Luma([((x * x * 7 + y * x * 13 + y) % 11 * 20) as u8])
+        });
+        let of_mirrored = prepare::hog_features(&flip_horizontal(&image)).unwrap();
+        let mirrored = flip_horizontal(&prepare::hog_features(&image).unwrap());
+        assert!(
+            of_mirrored
+                .iter()
+                .zip(mirrored.iter())
+                .all(|(a, b)| (a - b).abs() < 1e-5),
+            "{width}"
+        );
+    }
+    assert!(prepare::hog_features(&GrayImage::new(23, 40)).is_err());
+}

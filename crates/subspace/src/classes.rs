@@ -26,6 +26,15 @@ impl Classes {
         Self { sizes, of_sample }
     }
 
+    /// The samples of each class.
+    pub(crate) fn members(&self) -> Vec<Vec<usize>> {
+        let mut members = vec![Vec::new(); self.sizes.len()];
+        for (sample, &class) in self.of_sample.iter().enumerate() {
+            members[class].push(sample);
+        }
+        members
+    }
+
     /// Each class's mean row, as a column.
     pub(crate) fn means(&self, rows: &dyn Rows) -> Mat<f64> {
         // Each task has sums of its own, so there are few unless they are small beside the data.

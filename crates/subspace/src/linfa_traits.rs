@@ -9,8 +9,8 @@ use linfa::traits::{Fit, PredictInplace, Transformer};
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 
 use crate::{
-    Error, Ica, IcaModel, Lda, LdaModel, Mpca, MpcaLda, MpcaLdaModel, MpcaModel, Pca, PcaModel,
-    Wccn, WccnModel,
+    Error, Ica, IcaModel, Lda, LdaModel, Lpp, LppModel, Mpca, MpcaLda, MpcaLdaModel, MpcaModel,
+    Pca, PcaModel, Wccn, WccnModel,
 };
 
 impl From<linfa::Error> for Error {
@@ -73,11 +73,12 @@ macro_rules! transforms {
 }
 
 fits_without_labels!(Pca => PcaModel, Ica => IcaModel, Mpca => MpcaModel);
-fits_with_labels!(Lda => LdaModel, Wccn => WccnModel, MpcaLda => MpcaLdaModel);
+fits_with_labels!(Lda => LdaModel, Lpp => LppModel, Wccn => WccnModel, MpcaLda => MpcaLdaModel);
 transforms!(
     PcaModel,
     IcaModel,
     LdaModel,
+    LppModel,
     WccnModel,
     MpcaModel,
     MpcaLdaModel

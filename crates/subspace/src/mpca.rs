@@ -6,9 +6,10 @@
 use faer::{Accum, Mat, MatRef};
 use rayon::prelude::*;
 
-use crate::classes::{Classes, mean_row};
+use crate::classes::Classes;
 use crate::eigen::Eigen;
-use crate::linalg::{add_outer_products, multiply, multiply_into, sum_over_ranges};
+use crate::linalg::{multiply, multiply_into};
+use crate::modes::{Mode, Modes, centred};
 use crate::{Components, Error, Rows};
 
 /// The parameters of MPCA, which finds components for an image's rows and for its columns.
@@ -102,83 +103,24 @@ impl Mpca {
 
     /// U and V, with all their features in no order. MPCA and MPCA-LDA can share this step.
     pub fn decompose(&self, samples: &dyn Rows) -> Result<MpcaProjection, Error> {
-        Error::check_sample_count(samples.count())?;
-        if samples.width() == 0 || !samples.width().is_multiple_of(self.height) {
-            let allowed = "a divisor of the samples' width";
-            return Err(Error::Parameter {
-                name: "height",
-                value: self.height as f64,
-                allowed,
-            });
-        }
-        let (height, width) = (self.height, samples.width() / self.height);
-        if height.max(width) > 1 << 14 {
-            let (value, allowed) = (height.max(width) as f64, "at most 16384");
-            return Err(Error::Parameter {
-                name: "a sample's longer side",
-                value,
-                allowed,
-            });
-        }
-        let mean = mean_row(samples);
-        let of_mean =
-            f64::EPSILON * samples.count() as f64 * mean.iter().map(|m| m * m).sum::<f64>();
-        // The eigenvectors of the scatter of one mode, after the other is projected if given.
-        let mode = |vertical: bool, other: Option<&Mat<f64>>| {
-            let size = if vertical { height } else { width };
-            let scatter = sum_over_ranges(samples.count(), 8, |range| {
-                let (mut scatter, mut values) = (Mat::zeros(size, size), vec![0.0; mean.len()]);
-                for row in range {
-                    let image = centred(samples, row, &mean, height, &mut values);
-                    let image = if vertical { image } else { image.transpose() };
-                    match other {
-                        Some(other) => add_outer_products(
-                            scatter.as_mut(),
-                            multiply(image, other.as_ref()).as_ref(),
-                        ),
-                        None => add_outer_products(scatter.as_mut(), image),
-                    }
-                }
-                scatter
-            });
-            Eigen::of(scatter)
-        };
-        let size = |eigen: &Eigen| match eigen.values.iter().sum::<f64>() > of_mean {
-            true => Components::Energy(self.energy).resolve(&eigen.values),
-            false => Err(Error::NoVariance),
-        };
-        let rows = size(&mode(true, None)?)?;
-        let start = mode(false, None)?;
+        let modes = Modes::of(samples, self.height)?;
+        let size = |eigen: &Eigen| Components::Energy(self.energy).resolve(&eigen.values);
+        let rows = size(&modes.eigen(Mode::Vertical, None)?)?;
+        let start = modes.eigen(Mode::Horizontal, None)?;
         let columns = size(&start)?;
-        let vertical = mode(true, Some(&start.vectors(0..columns)))?.vectors(0..rows);
-        let horizontal = mode(false, Some(&vertical))?.vectors(0..columns);
+        let vertical = modes
+            .eigen(Mode::Vertical, Some(&start.vectors(0..columns)))?
+            .vectors(0..rows);
+        let horizontal = modes
+            .eigen(Mode::Horizontal, Some(&vertical))?
+            .vectors(0..columns);
         Ok(MpcaProjection {
-            mean,
+            mean: modes.mean,
             vertical,
             horizontal,
             order: (0..rows * columns).collect(),
         })
     }
-}
-
-fn centred<'a>(
-    samples: &dyn Rows,
-    row: usize,
-    mean: &[f64],
-    height: usize,
-    values: &'a mut [f64],
-) -> MatRef<'a, f64> {
-    samples.read(row, 0, values);
-    kernels::vectorized(
-        #[inline(always)]
-        || {
-            values
-                .iter_mut()
-                .zip(mean)
-                .for_each(|(value, mean)| *value -= mean)
-        },
-    );
-    MatRef::from_row_major_slice(values, height, mean.len() / height)
 }
 
 impl MpcaProjection {

@@ -7,7 +7,7 @@ use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
 use subspace::{
     Architecture, Centering, Components, Decomposition, Error, GramDecomposition, Ica, IcaSolver,
-    Lda, Mpca, MpcaLda, Pca, Projection, Rows, Wccn,
+    KernelLda, KernelPca, Lda, Lpp, Mpca, MpcaLda, Pca, Projection, Rows, TwoDimensionalPca, Wccn,
 };
 
 type Transform = Box<dyn Fn(&dyn Rows) -> Result<Mat<f64>, Error> + Send>;
@@ -77,6 +77,35 @@ fn methods() -> Vec<(String, Fit)> {
         let model = MpcaLda::new(4, THREE).fit(rows, &with_labels(rows))?;
         Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
     };
+    let lpp = move |rows: &dyn Rows| Lpp::new(THREE).fit(rows, &with_labels(rows)).map(linear);
+    let two_dimensional = |rows: &dyn Rows| {
+        let model = TwoDimensionalPca {
+            height: 4,
+            columns: 2,
+        }
+        .fit(rows)?;
+        Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
+    };
+    let kernel_pca = |rows: &dyn Rows| {
+        let model = KernelPca {
+            pca: Pca::new(THREE),
+            gamma: 0.02,
+        }
+        .fit(rows)?;
+        Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
+    };
+    let kernel_lda = move |rows: &dyn Rows| {
+        let model = KernelLda {
+            lda: Lda::new(THREE),
+            gamma: 0.02,
+        }
+        .fit(rows, &with_labels(rows))?;
+        Ok(Box::new(move |rows: &dyn Rows| model.transform(rows)) as Transform)
+    };
+    all.push(("LPP".into(), Box::new(lpp)));
+    all.push(("2DPCA".into(), Box::new(two_dimensional)));
+    all.push(("kernel PCA".into(), Box::new(kernel_pca)));
+    all.push(("kernel LDA".into(), Box::new(kernel_lda)));
     all.push(("MPCA".into(), Box::new(mpca)));
     all.push(("MPCA-LDA".into(), Box::new(mpca_lda)));
     all
