@@ -1,5 +1,6 @@
 //! The real binary, on synthetic faces in scratch folders.
 
+mod comparisons;
 mod descriptions;
 mod evaluate;
 mod limits;

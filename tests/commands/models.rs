@@ -57,6 +57,7 @@ fn a_stored_model_ranks_as_evaluate_does() {
     );
     let methods = [
         "pca", "pca1", "pca2", "lda", "ica1", "ica2", "mpca", "mpca-lda", "svm", "wccn", "direct",
+        "kpca", "klda", "lpp",
     ];
     let recipes = methods.iter().flat_map(|method| {
         [
@@ -69,6 +70,11 @@ fn a_stored_model_ranks_as_evaluate_does() {
         "",
         "--weight 0.5 --mirror true",
         "--method pca --classifier svm",
+        "--method pca --classifier crc",
+        "--method direct --classifier crc --size 4x4",
+        "--method 2dpca",
+        "--method 2dpca --dims 2 --face ahf --metric cos",
+        "--method direct --features hog --face ahf",
         "--method ica2 --ica infomax --center upright",
         "--method direct --features lbp --metric chi2",
     ];
@@ -370,4 +376,15 @@ fn models_of_format_2_still_open() {
         scratch.csv("identify format-2/growing.model format-1/known.png")[0]["subject"],
         "p3"
     );
+}
+
+#[test]
+fn a_kernel_model_does_not_pretend_to_forget() {
+    let scratch = Scratch::with_faces(FACES);
+    scratch.run("train faces --method kpca --out model").ok();
+    let before = scratch.bytes("model");
+    scratch
+        .run("remove model --subject p1")
+        .fails_with(&["keeps the images", "train again"]);
+    assert!(scratch.bytes("model") == before);
 }

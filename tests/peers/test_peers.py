@@ -17,9 +17,10 @@ import scipy.io
 from picard import picard
 from picard.densities import Tanh
 from PIL import Image
-from scipy import ndimage, stats
-from skimage.feature import local_binary_pattern
+from scipy import linalg, ndimage, stats
+from skimage.feature import hog, local_binary_pattern
 from skimage.filters import gabor_kernel
+from sklearn.decomposition import PCA, KernelPCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.metrics import pairwise_distances
 from sklearn.svm import SVC
@@ -256,3 +257,85 @@ def test_pillows_tiffs_and_jpegs_show_what_pillow_shows(random):
     halfface("evaluate list.txt --split first:1 --method direct --export features --out out")
     for name, ours in zip(names, np.load("out/features/1-direct.npy"), strict=True):
         assert abs(ours - np.asarray(Image.open(name).convert("L")).ravel()).max() <= 2, name
+
+
+def orl():
+    """Training images, probes, and the person of each of either."""
+    images = np.array([[Image.open(ORL / f"s{p}/{shot}.pgm") for shot in range(1, 11)] for p in range(1, 41)], float)
+    return images[:, :5].reshape(200, 112, 92), images[:, 5:].reshape(200, 112, 92), np.arange(200) // 5
+
+
+def assert_scores(recipe, distances):
+    """`distances` has a row for each probe, and a column for each person or each training image."""
+    (cell,) = halfface(f"evaluate {ORL} --split first:5 {recipe} --export scores --no-faces --out out")
+    ours = -np.array([float(row["score"]) for row in table(next(Path("out/scores").glob("*.csv")))]).reshape(200, 40)
+    theirs = distances.reshape(200, 40, -1).min(2)
+    assert ours == pytest.approx(theirs, rel=1e-4)
+    assert (ours.argmin(1) == theirs.argmin(1)).all()
+    return int(cell["correct"])
+
+
+@pytest.mark.parametrize(("columns", "correct"), [(3, 180), (5, 184), (7, 186)])
+def test_2dpca_is_numpys(columns, correct):
+    train, probes, _ = orl()
+    centred = (train - train.mean(0)).reshape(-1, 92)
+    basis = np.linalg.eigh(centred.T @ centred)[1][:, -columns:]
+    distances = sum(pairwise_distances(probes @ axis, train @ axis) for axis in basis.T)
+    assert assert_scores(f"--method 2dpca --dims {columns}", distances) == correct
+
+
+def test_kernel_pca_and_lda_are_scikit_learns():
+    train, probes, people = orl()
+    train, probes = train.reshape(200, -1), probes.reshape(200, -1)
+    kernel = KernelPCA(60, kernel="rbf", gamma=1 / (train.shape[1] * train.var()), eigen_solver="dense").fit(train)
+    train, probes = kernel.transform(train), kernel.transform(probes)
+    assert_scores("--method kpca --dims 60", pairwise_distances(probes, train))
+    lda = LinearDiscriminantAnalysis().fit(train, people)
+    assert_scores("--method klda --dims 60", pairwise_distances(lda.transform(probes), lda.transform(train)))
+
+
+def principal_components(count):
+    train, probes, people = orl()
+    pca = PCA(count, svd_solver="full").fit(train.reshape(200, -1))
+    return pca.transform(train.reshape(200, -1)), pca.transform(probes.reshape(200, -1)), people
+
+
+def test_lpp_is_scipys_generalised_eigenproblem():
+    train, probes, people = principal_components(60)
+    squares, joined = pairwise_distances(train) ** 2, people[:, None] == people
+    weights = joined * np.exp(-squares / squares[joined & ~np.eye(200, dtype=bool)].mean())
+    degrees = np.diag(weights.sum(1))
+    basis = linalg.eigh(train.T @ (degrees - weights) @ train, train.T @ degrees @ train)[1][:, :39]
+    basis /= np.linalg.norm(basis, axis=0)
+    assert_scores("--method lpp --dims 60", pairwise_distances(probes @ basis, train @ basis))
+
+
+@pytest.mark.parametrize("on_pixels", [False, True])
+def test_crc_is_numpys(on_pixels):
+    train, probes, people = orl() if on_pixels else principal_components(60)
+    atoms, probes = (x.reshape(200, -1) for x in (train, probes))
+    atoms, probes = (x / np.linalg.norm(x, axis=1, keepdims=True) for x in (atoms, probes))
+    codes = np.linalg.solve(atoms @ atoms.T + 0.01 * np.eye(200), atoms @ probes.T).T
+    owns = [people == person for person in range(40)]
+    residuals = [np.linalg.norm(probes - codes[:, own] @ atoms[own], axis=1) for own in owns]
+    scores = np.array(residuals) / [np.linalg.norm(codes[:, own], axis=1) for own in owns]
+    method = "direct" if on_pixels else "pca --dims 60"
+    assert_scores(f"--method {method} --classifier crc --ridge 0.01", scores.T)
+
+
+def test_hog_is_numpys_and_near_scikit_images(random):
+    image = texture(random, 64, 56)
+    save(np.stack([image, image]), [0, 0])
+    twins = [(cell ^ 1) * 9 + 8 - turn for cell in range(4) for turn in range(9)]
+    ours = unfolded(features("--method direct --features hog")[0].reshape(7, -1), 36, twins)
+    levels = image.astype(float)
+    down = np.pad(levels[2:] - levels[:-2], [(1, 1), (0, 0)])
+    across = np.pad(levels[:, 2:] - levels[:, :-2], [(0, 0), (1, 1)])
+    off_middle = (np.degrees(np.arctan2(down, across))[..., None] - np.arange(10, 180, 20) + 90) % 180 - 90
+    votes = np.hypot(down, across)[..., None] * np.clip(1 - abs(off_middle) / 20, 0, 1)
+    cells = votes.reshape(8, 8, 7, 8, 9).sum((1, 3))
+    blocks = np.array([[cells[y : y + 2, x : x + 2].ravel() for x in range(6)] for y in range(7)])
+    blocks = np.minimum(blocks / np.linalg.norm(blocks, axis=2, keepdims=True), 0.2)
+    assert ours == pytest.approx(blocks / np.linalg.norm(blocks, axis=2, keepdims=True), abs=1e-5)
+    # scikit-image gives each pixel to one bin alone.
+    assert np.corrcoef(ours.ravel(), hog(image, cells_per_block=(2, 2)))[0, 1] > 0.85

@@ -6,33 +6,9 @@ use facedata::{Kind, Options};
 use itertools::Itertools;
 use pipeline::{Method, Recipe, SETTINGS, Setting, Settings};
 
+use crate::labels::Value;
+use crate::planned::Planned;
 use crate::{Error, limits};
-
-/// A setting's value in a run's recipes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Value<'a> {
-    Stated(&'a str),
-    /// Each split chose it.
-    Tuned,
-}
-
-impl<'a> Value<'a> {
-    /// The value that results store as `text`.
-    pub(crate) fn of(text: &'a str) -> Self {
-        if text == Self::Tuned.stored() {
-            Self::Tuned
-        } else {
-            Self::Stated(text)
-        }
-    }
-
-    fn stored(self) -> &'a str {
-        match self {
-            Self::Stated(text) => text,
-            Self::Tuned => "tuned",
-        }
-    }
-}
 
 /// What `weight = auto` chooses from. A tie goes to the first.
 const AUTO_WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
@@ -43,6 +19,7 @@ const AUTO_WEIGHTS: [&str; 5] = ["0", "0.25", "0.5", "0.75", "1"];
 pub struct Grid {
     values: BTreeMap<&'static str, Vec<String>>,
     tuned: Vec<&'static str>,
+    pub(crate) planned: Planned,
 }
 
 /// One recipe, or several of which each split chooses one.
@@ -77,14 +54,15 @@ impl Choice {
 }
 
 impl Grid {
-    /// Gives a setting its values, which are checked at once.
+    /// Gives a setting its values, which are checked at once. `10:30:10` stands for 10, 20 and 30.
     pub fn set<T: Into<String>>(
         &mut self,
         key: &str,
         values: impl IntoIterator<Item = T>,
     ) -> Result<(), Error> {
         let setting = setting_named(key)?;
-        let values: Vec<String> = values.into_iter().map(T::into).collect();
+        let values = values.into_iter().map(|value| spelt_out(value.into()));
+        let values: Vec<String> = values.flatten_ok().try_collect()?;
         if values.is_empty() {
             return Err(Error::Grid(format!("{key} needs at least one value")));
         }
@@ -100,6 +78,19 @@ impl Grid {
     pub fn tune(&mut self, key: &str) -> Result<(), Error> {
         self.tuned.push(setting_named(key)?.key);
         Ok(())
+    }
+
+    /// Tests the recipes that differ in this setting alone against each other, in place of all pairs.
+    pub fn test_along(&mut self, key: &str) -> Result<(), Error> {
+        self.planned.along.push(setting_named(key)?.key);
+        Ok(())
+    }
+
+    /// Tests every recipe against one, in place of all pairs. `name` is that one's name in the tables,
+    /// or values that it alone has, such as `lda full` or `dims=20`.
+    pub fn test_against(&mut self, name: &str) {
+        let words = name.split([' ', ',']).filter(|word| !word.is_empty());
+        self.planned.baseline = words.map(str::to_lowercase).collect();
     }
 
     /// `options`, completed by what this grid says of the data: centring by the nose means that
@@ -138,9 +129,12 @@ impl Grid {
             .into_iter()
             .chain(other.values.clone())
             .collect();
+        let mut planned = self.planned.clone();
+        planned.merge(&other.planned);
         Self {
             values,
             tuned: [self.tuned.as_slice(), &other.tuned].concat(),
+            planned,
         }
     }
 
@@ -241,4 +235,42 @@ fn with_each_auto_weight(settings: Settings) -> Vec<Settings> {
 
 fn is_auto_weight(key: &str, value: &str) -> bool {
     key == "weight" && value.trim().eq_ignore_ascii_case("auto")
+}
+
+/// The numbers of a range `FIRST:LAST:STEP`, which may be in percent. Any other value stays as it is.
+fn spelt_out(value: String) -> Result<Vec<String>, Error> {
+    let Some(parts) = value.split(':').map(str::trim).collect_array::<3>() else {
+        return Ok(vec![value]);
+    };
+    let unit = if parts[0].ends_with('%') { "%" } else { "" };
+    let numbers = parts.map(|part| {
+        part.strip_suffix(unit)?
+            .parse::<f64>()
+            .ok()
+            .filter(|number| number.is_finite())
+    });
+    let (first, last, step) = match numbers {
+        [Some(first), Some(last), Some(step)] if first <= last && step > 0.0 => (first, last, step),
+        _ => {
+            return Err(Error::Grid(format!(
+                "`{value}` is no range; write FIRST:LAST:STEP, going upwards, such as 10:100:10"
+            )));
+        }
+    };
+    // 0.3 / 0.1 is a little under 3 in floating point, and 3 x 0.1 a little over 0.3.
+    let steps = ((last - first) / step + 1e-9) as usize;
+    Error::check_limit(
+        "a range's values",
+        steps.saturating_add(1),
+        limits::RECIPES,
+        "take larger steps",
+    )?;
+    let rounded = |number: f64| format!("{number:.11e}").parse().unwrap_or(number);
+    let number = |place: usize| match first + place as f64 * step {
+        near_zero if near_zero.abs() < 1e-9 * step => 0.0,
+        number => rounded(number),
+    };
+    Ok((0..=steps)
+        .map(|place| format!("{}{unit}", number(place)))
+        .collect())
 }

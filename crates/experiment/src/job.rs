@@ -18,6 +18,7 @@ pub use self::describe::unused_eyes;
 pub(crate) use self::describe::{name_apart, without_effect};
 pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
+use crate::planned::Planned;
 use crate::tables::Tables;
 use crate::{Error, Grid, Progress, Run, limits};
 
@@ -47,6 +48,8 @@ pub struct Job {
     choices: Vec<Choice>,
     /// The distinct candidates of all choices.
     recipes: Vec<Recipe>,
+    /// The choices that are tested against each other, if that was planned.
+    compared: Vec<[usize; 2]>,
     notes: Vec<String>,
     /// The pairs that are judged, in place of any designs.
     pairs: Vec<Pair>,
@@ -80,7 +83,9 @@ impl Job {
         let mut choices = Vec::new();
         let mut unused = BTreeSet::new();
         let mut takes_images_unasked = false;
+        let mut planned = Planned::default();
         for grid in grids {
+            planned.merge(&grid.planned);
             let of_grid = grid.choices(dataset.kind)?;
             unused.extend(grid.unused(&of_grid));
             let is_uncentred =
@@ -106,7 +111,10 @@ impl Job {
         check_eyes(&dataset, &recipes)?;
         let mut notes = dataset.remarks();
         notes.extend(without_effect(unused, &dataset, &recipes));
+        let settings = choices.iter().map(Choice::settings).collect_vec();
+
         Ok(Self {
+            compared: planned.pairs(&settings)?,
             name: name.into(),
             dataset,
             designs: Vec::new(),

@@ -98,6 +98,9 @@ pub struct Run {
     /// The pairs that were judged, if the protocol is one of pairs.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub pairs: Vec<facedata::Pair>,
+    /// The planned tests, each as a recipe and the one that it is tested against. Without any, all pairs count.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub compared: Vec<[usize; 2]>,
     /// Pictures of faces, unless they were left out.
     pub strips: Vec<Strip>,
     /// Files that go beside the results, by name: the splits, and any scores and features.
@@ -222,7 +225,7 @@ impl Answers {
 }
 
 impl Results {
-    /// The latest version of the format. It adds pairs, so results without any are written in the first.
+    /// The latest version of the format. It adds pairs and planned tests, so results without those are written in the first.
     pub const FORMAT: u64 = 2;
 
     /// Results that hold these runs.
@@ -239,7 +242,10 @@ impl Results {
     }
 
     fn format_of(runs: &[Run]) -> u64 {
-        if runs.iter().all(|run| run.pairs.is_empty()) {
+        if runs
+            .iter()
+            .all(|run| run.pairs.is_empty() && run.compared.is_empty())
+        {
             1
         } else {
             Self::FORMAT
@@ -340,6 +346,11 @@ impl Run {
         samples.iter().all(|sample| sample.person < people.len())
             && self.cells.iter().all(fits)
             && self.has_consistent_pairs()
+            && self
+                .compared
+                .as_flattened()
+                .iter()
+                .all(|&recipe| recipe < self.recipes.len())
             && self
                 .strips
                 .iter()

@@ -4,75 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 
 use eval::{Accuracy, Difference, Estimate, Interval, Jackknife};
-use facedata::Kind;
-use indexmap::IndexMap;
-use pipeline::{Method, Recipe, SETTINGS, Settings};
 
-use crate::grid::Value;
+use indexmap::IndexMap;
+use pipeline::Settings;
+
+pub use crate::labels::{label, label_by, varying};
 use crate::{Cell, Curve, Run, SampleSummary};
 
 /// The level below which a corrected p-value is significant.
 pub const LEVEL: f64 = 0.05;
-
-/// The settings in which `recipes` differ, where they apply.
-pub fn varying(recipes: &[Settings]) -> Vec<&'static str> {
-    let varies = |key: &&str| {
-        let mut values = recipes.iter().filter_map(|settings| settings.get(*key));
-        values
-            .next()
-            .is_some_and(|first| values.any(|value| value != first))
-    };
-    SETTINGS
-        .iter()
-        .map(|setting| setting.key)
-        .filter(varies)
-        .collect()
-}
-
-/// A short name that tells one recipe from the others.
-pub fn label(recipes: &[Settings], recipe: usize) -> String {
-    label_by(&recipes[recipe], &varying(recipes))
-}
-
-/// The named recipe or the method, and the values of `keys`. A setting that is as those have it
-/// goes without saying.
-pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
-    let starting_from = |keys: &[&str]| {
-        let mut stated = settings.clone();
-        stated.retain(|key, _| keys.contains(&key.as_str()));
-        Recipe::from_settings(&stated, Kind::Photographs)
-            .unwrap_or(Recipe::plain(Method::Pca))
-            .settings()
-    };
-    let plain = starting_from(&["recipe", "method"]);
-    let name = settings.get("recipe");
-    let is_recipes_own = |method: &&String| {
-        name.is_some() && starting_from(&["recipe"]).get("method") == Some(method)
-    };
-    let method = settings
-        .get("method")
-        .filter(|method| !is_recipes_own(method));
-    let word = |key: &&str| {
-        let value = settings.get(*key)?;
-        let is_stated = Value::of(value) != Value::Tuned;
-        match *key {
-            "method" | "recipe" => None,
-            "face" | "metric" | "ica" | "kernel" if is_stated => Some(value.clone()),
-            "drop" | "shrinkage" | "weight" | "cost" if value != "0" || *key == "weight" => {
-                Some(format!("{key}={value}"))
-            }
-            _ if plain.get(*key) == Some(value) => None,
-            "light" | "features" | "size" | "classifier" if is_stated => Some(value.clone()),
-            _ => Some(format!("{key}={value}")),
-        }
-    };
-    name.into_iter()
-        .chain(method)
-        .cloned()
-        .chain(keys.iter().filter_map(word))
-        .collect::<Vec<_>>()
-        .join(" ")
-}
 
 /// One recipe on one probe set, over all repeats.
 #[derive(Clone)]
@@ -168,9 +108,9 @@ impl<'a> Pooled<'a> {
         settings
     }
 
-    /// False for an SVM, which ranks people by votes and never gallery images.
+    /// False for an SVM or CRC, which rank people and never gallery images.
     pub fn ranks_images(&self) -> bool {
-        self.setting("method") != "svm" && self.setting("classifier") != "svm"
+        self.setting("method") != "svm" && !["svm", "crc"].contains(&self.setting("classifier"))
     }
 
     /// The right answers at rank 1.
@@ -181,6 +121,19 @@ impl<'a> Pooled<'a> {
     /// The same as a share.
     pub fn rate(&self) -> f64 {
         self.accuracy().rate()
+    }
+
+    /// The mean of the repeats' rank-1 rates and their standard deviation, if there are several.
+    pub fn over_repeats(&self) -> Option<[f64; 2]> {
+        let accuracies = self.cells.iter().map(|cell| cell.answers.accuracy());
+        let rates: Vec<f64> = accuracies
+            .filter(|accuracy| accuracy.total > 0)
+            .map(|accuracy| accuracy.rate())
+            .collect();
+        let count = rates.len() as f64;
+        let mean = rates.iter().sum::<f64>() / count;
+        let squares: f64 = rates.iter().map(|rate| (rate - mean).powi(2)).sum();
+        (rates.len() > 1).then(|| [mean, (squares / (count - 1.0)).sqrt()])
     }
 
     fn answers(&self) -> impl Iterator<Item = (usize, bool)> {

@@ -34,6 +34,7 @@ fn run_on(experiment: &str, database: &str, people: usize, samples: usize) -> Ru
         recipes: Vec::new(),
         cells: Vec::new(),
         pairs: Vec::new(),
+        compared: Vec::new(),
         strips: Vec::new(),
         files: Vec::new(),
     }

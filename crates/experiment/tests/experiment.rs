@@ -67,9 +67,9 @@ fn pictures(shots: impl IntoIterator<Item = (usize, usize, usize)>) -> Dataset {
 #[test]
 fn every_shared_cell_equals_its_recipe_run_alone() {
     // The second size has fewer pixels than images, and so takes the other route to its components.
-    for size in ["native", "5x4"] {
+    for size in ["native", "10x2"] {
         let all = format!(
-            "size={size} method=pca,pca1,pca2,lda,ica1,ica2,mpca,mpca-lda,svm,wccn,direct face=full,ahf,right metric=l1,cos"
+            "size={size} method=pca,pca1,pca2,lda,ica1,ica2,mpca,mpca-lda,svm,wccn,2dpca,kpca,klda,lpp,direct face=full,ahf,right metric=l1,cos"
         );
         let together = run(&FACES.faces(), "kfold:2", &all);
         for cell in &together.cells {
@@ -169,7 +169,9 @@ fn small_data_give_a_result_or_a_method_that_would() {
     );
     for method in [
         "pca", "pca1", "pca2", "ica1", "ica2", "mpca", "wccn", "direct", "lda", "mpca-lda", "svm",
+        "2dpca", "kpca", "klda", "lpp",
     ] {
+        let separates = method.contains("lda") || method == "lpp";
         let outcome = |dataset: &Dataset, split| {
             try_run(dataset, split, grid(&format!("method={method}")))
                 .map(|run| run.cells[0].answers.accuracy().total)
@@ -177,17 +179,14 @@ fn small_data_give_a_result_or_a_method_that_would() {
         match outcome(&alone, "first:3") {
             Ok(probes) => assert_eq!(probes, 1),
             Err(error) => assert!(
-                (method.contains("lda") || method == "svm") && error.contains("pca works with one"),
+                (separates || method == "svm") && error.contains("pca works with one"),
                 "{error}"
             ),
         }
         match outcome(&FACES.faces(), "first:1") {
             Ok(probes) => assert_eq!(probes, 56),
             Err(error) => {
-                assert!(
-                    method.contains("lda") && error.contains("work with one each"),
-                    "{error}"
-                )
+                assert!(separates && error.contains("work with one each"), "{error}")
             }
         }
         assert_eq!(outcome(&uneven, "first:2"), Ok(1), "{method}");
@@ -280,7 +279,7 @@ fn relevelled(level: impl Fn(f32) -> f32) -> Dataset {
 
 #[test]
 fn a_constant_in_every_value_changes_no_answer() {
-    let settings = "method=pca,pca1,pca2,lda,ica1,ica2,mpca,mpca-lda,svm,wccn,direct face=full,ahf kernel=rbf,linear";
+    let settings = "method=pca,pca1,pca2,lda,ica1,ica2,mpca,mpca-lda,svm,wccn,2dpca,kpca,klda,lpp,direct face=full,ahf kernel=rbf,linear";
     let nearest = |offset: f32| {
         let cells = run(&relevelled(|level| level + offset), "first:4", settings).cells;
         cells

@@ -1,7 +1,7 @@
 //! What a fitted method turns samples into codes with.
 
 use classify::GramSvm;
-use subspace::{MpcaProjection, Projection, Rows};
+use subspace::{KernelProjection, MpcaProjection, Projection, Rows};
 
 use crate::Error;
 use crate::codes::Codes;
@@ -15,6 +15,8 @@ pub enum Encoder {
     Linear(Projection),
     /// MPCA, and perhaps a projection of its features.
     Multilinear(MpcaProjection, Option<Projection>),
+    /// A projection of a kernel's values. It holds the training samples.
+    Kernel(KernelProjection),
     /// A code is, for each person, the number of pairs that they lost.
     Svm(GramSvm),
 }
@@ -25,6 +27,7 @@ impl Encoder {
         Ok(match self {
             Self::Direct => Codes::of(samples),
             Self::Linear(projection) => Codes::of(&projection.transform(samples)?),
+            Self::Kernel(projection) => Codes::of(&projection.transform(samples)?),
             Self::Multilinear(mpca, None) => Codes::of(&mpca.transform(samples)?),
             Self::Multilinear(mpca, Some(lda)) => {
                 Codes::of(&lda.transform(&mpca.transform(samples)?)?)

@@ -5,13 +5,17 @@ mod fitted;
 mod fitting;
 mod ica;
 mod input;
+mod kernel;
 mod lda;
+mod lpp;
 pub(crate) mod memory;
 mod mpca;
 mod pca;
 pub(crate) mod svm;
+pub(crate) mod two_dimensional;
 mod wccn;
 
+use classify::Metric;
 use strum::{Display, EnumString, VariantNames};
 use subspace::Centering;
 
@@ -62,6 +66,15 @@ methods! {
     Svm => svm::SVM,
     /// Whitening by the variation within people.
     Wccn => wccn::WCCN,
+    /// Two-dimensional PCA.
+    #[strum(serialize = "2dpca")]
+    TwoDimensionalPca => two_dimensional::TWO_DIMENSIONAL_PCA,
+    /// PCA in the space of a Gaussian kernel.
+    Kpca => kernel::PCA,
+    /// LDA on its components.
+    Klda => kernel::LDA,
+    /// Laplacianfaces.
+    Lpp => lpp::LPP,
     /// Nothing: the features are matched as they are.
     Direct => direct::DIRECT,
 }
@@ -73,6 +86,10 @@ pub(crate) struct Definition {
     pub settings: &'static [&'static str],
     /// The setting `shrinkage`, unless that is given.
     pub shrinkage: f64,
+    /// The setting `metric`, unless that is given.
+    pub metric: Metric,
+    /// Whether it takes a sample as a matrix, so that feature vectors will not do.
+    pub needs_images: bool,
     /// The setting `dims` when it is `auto`, before it is lowered to what the data have.
     pub usual_dims: fn(&Fitting, Counts) -> usize,
     /// The most that `dims` can be, if the counts tell. It refuses counts that cannot be fitted to.
@@ -92,6 +109,8 @@ pub enum Start {
     Multilinear,
     /// The inner products between the samples, on which a classifier is fitted.
     Products,
+    /// None that is shared: the method does all its fitting itself.
+    Own,
     /// The samples are taken as they are.
     Nothing,
 }
@@ -113,7 +132,7 @@ impl Method {
         match self.start() {
             Start::Principal(_) => samples <= values,
             Start::Products => true,
-            Start::Multilinear | Start::Nothing => false,
+            Start::Multilinear | Start::Own | Start::Nothing => false,
         }
     }
 

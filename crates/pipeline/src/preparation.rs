@@ -46,6 +46,8 @@ pub enum Features {
     Gabor,
     /// Histograms of local binary patterns.
     Lbp,
+    /// Histograms of oriented gradients.
+    Hog,
     /// A network's embedding of the face in colour. That of the mirror image is its other half.
     Embedding,
     /// The embedding of the face once its pixels are averaged with their mirror image.

@@ -7,6 +7,7 @@ use strum::{Display, EnumString, VariantNames};
 use symmetry::Face;
 
 use crate::methods::Start;
+use crate::methods::two_dimensional;
 use crate::{Center, Features, Fitting, Light, Method, Metric, Preparation};
 
 /// A recipe that others can start from.
@@ -57,14 +58,14 @@ impl Recipe {
         }
     }
 
-    /// A method on the full face's plain pixels, matched by L2.
+    /// A method on the full face's plain pixels, matched by L2 unless it has a metric of its own.
     pub fn plain(method: Method) -> Self {
         Self {
             name: None,
             preparation: Preparation::PLAIN,
             face: Face::Full,
             fitting: Fitting::of(method),
-            metric: Metric::L2,
+            metric: method.definition().metric,
         }
     }
 
@@ -79,6 +80,17 @@ impl Recipe {
             },
             metric: Metric::Cos,
             ..Self::plain(Method::Direct)
+        }
+    }
+
+    /// The metric as a gallery takes it. Only 2DPCA's codes have several columns.
+    pub fn distance(&self) -> Metric {
+        match (self.metric, self.fitting.method) {
+            (Metric::Columns(_), Method::TwoDimensionalPca) => {
+                Metric::Columns(two_dimensional::columns(&self.fitting))
+            }
+            (Metric::Columns(_), _) => Metric::L2,
+            (metric, _) => metric,
         }
     }
 

@@ -46,7 +46,7 @@ const SCALINGS: [(&str, Scaling); 2] = [
 const SWITCH: [(&str, bool); 2] = [("false", false), ("true", true)];
 
 /// Every setting, in the order in which they are applied and shown.
-pub const SETTINGS: [Setting; 22] = [
+pub const SETTINGS: [Setting; 23] = [
     Setting {
         key: "face",
         help: "full, ahf (the average-half-face), left, right or weighted",
@@ -64,15 +64,15 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "method",
-        help: "pca, pca1, pca2, lda, ica1, ica2, mpca, mpca-lda, svm, wccn or direct",
+        help: "pca, pca1, pca2, lda, ica1, ica2, mpca, mpca-lda, svm, wccn, 2dpca, kpca, klda, lpp or direct",
         apply: |recipe, text| named(text).map(|method| recipe.fitting.method = method),
         show: |recipe| Some(recipe.fitting.method.to_string()),
     },
     Setting {
         key: "metric",
-        help: "l1, l2, cos or chi2",
+        help: "l1, l2, cos, chi2, or columns (2DPCA's own)",
         apply: |recipe, text| named(text).map(|metric| recipe.metric = metric),
-        show: |recipe| (!recipe.fitting.uses_svm()).then(|| recipe.metric.to_string()),
+        show: |recipe| (!recipe.fitting.ranks_people()).then(|| recipe.metric.to_string()),
     },
     Setting {
         key: "dims",
@@ -173,7 +173,7 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "gamma",
-        help: "The SVM's gamma: scale (1 / (d x variance)), unit (1 / d on values mapped to -1..1) or a number",
+        help: "The Gaussian kernel's gamma: scale (1 / (d x variance)), unit (1 / d on values mapped to -1..1) or a number",
         apply: |recipe, text| {
             let number = |_| {
                 within(text, 1e-30, 1e30)
@@ -185,7 +185,8 @@ pub const SETTINGS: [Setting; 22] = [
                 .map(|gamma| recipe.fitting.gamma = gamma)
         },
         show: |recipe| {
-            (recipe.fitting.uses_svm() && recipe.fitting.kernel == SvmKernel::Rbf).then(|| {
+            let has_rbf_svm = recipe.fitting.uses_svm() && recipe.fitting.kernel == SvmKernel::Rbf;
+            (has_rbf_svm || recipe.fitting.method.takes("gamma")).then(|| {
                 match recipe.fitting.gamma {
                     Gamma::Scale => "scale".into(),
                     Gamma::Unit => "unit".into(),
@@ -269,7 +270,7 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "features",
-        help: "pixels, gabor, lbp, embedding (a network's) or symmetric-embedding",
+        help: "pixels, gabor, lbp, hog, embedding (a network's) or symmetric-embedding",
         apply: |recipe, text| named(text).map(|features| recipe.preparation.features = features),
         show: |recipe| Some(recipe.preparation.features.to_string()),
     },
@@ -283,14 +284,14 @@ pub const SETTINGS: [Setting; 22] = [
     },
     Setting {
         key: "classifier",
-        help: "What names a probe from its code: nearest (neighbour) or svm",
+        help: "What names a probe from its code: nearest (neighbour), svm or crc",
         apply: |recipe, text| named(text).map(|classifier| recipe.fitting.classifier = classifier),
         show: |recipe| {
             Some(
                 if recipe.fitting.uses_svm() {
                     Classifier::Svm
                 } else {
-                    Classifier::Nearest
+                    recipe.fitting.classifier
                 }
                 .to_string(),
             )
@@ -301,6 +302,15 @@ pub const SETTINGS: [Setting; 22] = [
         help: "The named recipe that the other settings change: gabor for cropped faces, or photo for ordinary photographs",
         apply: |recipe, text| named(text).map(|name| recipe.name = Some(name)),
         show: |recipe| recipe.name.map(|name| name.to_string()),
+    },
+    Setting {
+        key: "ridge",
+        help: "CRC's lambda",
+        apply: |recipe, text| within(text, 1e-9, 1e9).map(|ridge| recipe.fitting.ridge = ridge),
+        show: |recipe| {
+            let is_crc = recipe.fitting.ranks_people() && !recipe.fitting.uses_svm();
+            is_crc.then(|| recipe.fitting.ridge.to_string())
+        },
     },
 ];
 

@@ -22,8 +22,12 @@ pub enum Error {
     Exists(PathBuf),
     #[error("{0} exists and is no model, so not even --force replaces it; choose another name")]
     NotAModel(PathBuf),
-    #[error("an SVM {0}; train again, or use a nearest-neighbour method")]
+    #[error("an SVM or CRC {0}; train again, or use a nearest-neighbour method")]
     SvmCannot(&'static str),
+    #[error(
+        "a kernel method keeps the images that it was trained on, so nothing can be removed from this model; train again without it"
+    )]
+    HoldsTrainingImages,
     #[error("nobody called `{0}` is in the gallery; `halfface inspect` lists its people")]
     UnknownSubject(String),
     #[error("`{name}` cannot be used: {problem}")]

@@ -133,9 +133,9 @@ impl Model {
     /// What a user should know before relying on this model.
     pub fn remarks(&self) -> Vec<String> {
         let mut remarks = Vec::new();
-        if self.is_svm() {
+        if self.ranks_people() {
             remarks.push(
-                "An SVM's votes have no threshold, so it ranks people but accepts nobody.".into(),
+                "The scores of an SVM or CRC have no threshold, so it ranks people but accepts nobody.".into(),
             );
         } else if self.calibration.is_none() {
             remarks.push(format!(
@@ -194,13 +194,13 @@ impl Model {
         }
     }
 
-    fn is_svm(&self) -> bool {
-        self.recipe.fitting.uses_svm()
+    fn ranks_people(&self) -> bool {
+        self.recipe.fitting.ranks_people()
     }
 
-    /// Makes what ranks people by an SVM's votes. One on codes is quick to fit, so it is not stored.
+    /// Makes what ranks people by an SVM's votes or CRC's scores. One on codes is quick to fit, so it is not stored.
     fn fit_votes(&mut self) -> Result<(), Error> {
-        if self.is_svm() {
+        if self.ranks_people() {
             self.votes = Some(Matcher::new(
                 &self.recipe,
                 self.roster.all_codes(),
@@ -210,8 +210,8 @@ impl Model {
         Ok(())
     }
 
-    fn refuse_svm(&self, reason: &'static str) -> Result<(), Error> {
-        if self.is_svm() {
+    fn refuse_classifier(&self, reason: &'static str) -> Result<(), Error> {
+        if self.ranks_people() {
             Err(Error::SvmCannot(reason))
         } else {
             Ok(())

@@ -57,7 +57,7 @@ pub(crate) fn section(
     section.tables = with_rows([
         rates(place, sets),
         open_set(place, sets),
-        pairs::sheet(place, sets),
+        pairs::sheet(run, place, sets),
     ]);
     if details {
         section.details.splice(
@@ -150,6 +150,8 @@ fn rates(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
     let columns = [
         "correct",
         "rank-1 %",
+        "mean of repeats",
+        "SD",
         "Wilson 95%",
         "people 95%",
         "EER %",
@@ -161,6 +163,10 @@ fn rates(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
         Some(row![
             Entry::Fraction(accuracy),
             (accuracy.total > 0).then_some(Percent(accuracy.rate())),
+            recipe.over_repeats().map(|[mean, _]| Percent(mean)),
+            recipe
+                .over_repeats()
+                .map(|[_, deviation]| Percent(deviation)),
             Entry::span(recipe.wilson(), Percent),
             Entry::span(recipe.interval(), Percent),
             curve.as_ref().map(|curve| Percent(curve.equal_error_rate)),
@@ -273,9 +279,16 @@ fn finding(place: &str, recipes: &[Pooled<'_>], probe_sets: usize) -> Option<Str
         return Some(format!("On {place}, {name} has a rank-1 rate of {rate}."));
     }
     let pairs = pairs::pairs(recipes, probe_sets);
+    if !top.run.compared.is_empty() {
+        let significant = pairs.iter().filter(|pair| pair.is_significant()).count();
+        return Some(format!(
+            "On {place}, {name} has the highest rank-1 rate, {rate}. Planned tests that are significant: {significant} of {}.",
+            pairs.len()
+        ));
+    }
     let beaten = pairs
         .iter()
-        .filter(|pair| pair.better.recipe == top.recipe && pair.is_significant());
+        .filter(|pair| pair.recipe.recipe == top.recipe && pair.is_significant());
     Some(format!(
         "On {place}, {name} has the highest rank-1 rate, {rate}. It is significantly ahead of {} of the {} other recipes.",
         beaten.count(),

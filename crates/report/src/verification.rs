@@ -5,6 +5,8 @@ use experiment::summary::{LEVEL, Pooled};
 use experiment::{PairScore, Run, Sheet, row};
 use itertools::Itertools;
 
+use crate::pairs::{family, planned};
+
 fn scored<'a>(run: &Run, recipes: &'a [Pooled<'a>]) -> Vec<(&'a Pooled<'a>, PairScore)> {
     let with_score = |recipe: &'a Pooled<'a>| Some((recipe, run.pair_score(recipe.cells[0])?));
     recipes.iter().filter_map(with_score).collect()
@@ -53,7 +55,7 @@ pub(crate) fn accuracies(run: &Run, place: &str, recipes: &[Pooled<'_>]) -> Shee
     ))
 }
 
-/// The best recipe against each other one.
+/// The planned comparisons, or else the best recipe against each other one.
 pub(crate) fn tests(run: &Run, place: &str, recipes: &[Pooled<'_>]) -> Sheet {
     let header = [
         "recipe",
@@ -74,23 +76,29 @@ pub(crate) fn tests(run: &Run, place: &str, recipes: &[Pooled<'_>]) -> Sheet {
             .map(|answers| run.rightly_judged(answers))
             .unwrap_or_default()
     };
-    let others = recipes
-        .iter()
-        .filter(|other| other.recipe != top.recipe)
-        .collect_vec();
-    let disagreements = |other: &&Pooled<'_>| {
-        let both = answers(top).into_iter().zip(answers(other)).counts();
+    let (possible, compared) = match planned(recipes) {
+        Some(planned) => (planned.len(), planned),
+        None => {
+            let others = recipes.iter().filter(|other| other.recipe != top.recipe);
+            (
+                recipes.len() * (recipes.len() - 1) / 2,
+                others.map(|other| [top, other]).collect(),
+            )
+        }
+    };
+    let disagreements = |&[one, other]: &[&Pooled<'_>; 2]| {
+        let both = answers(one).into_iter().zip(answers(other)).counts();
         [(true, false), (false, true)].map(|outcome| both.get(&outcome).copied().unwrap_or(0))
     };
-    let counts = others.iter().map(disagreements).collect_vec();
+    let counts = compared.iter().map(disagreements).collect_vec();
     let p_values = counts
         .iter()
         .map(|&[first, second]| eval::mcnemar(first, second))
         .collect_vec();
-    let corrected = eval::holm(&p_values, recipes.len() * others.len() / 2);
-    for ((other, [first, second]), p) in others.iter().zip(counts).zip(corrected) {
+    let corrected = eval::holm(&p_values, possible);
+    for (([one, other], [first, second]), p) in compared.iter().zip(counts).zip(corrected) {
         sheet.push(row![
-            &top.label,
+            &one.label,
             &other.label,
             first,
             second,
@@ -98,7 +106,7 @@ pub(crate) fn tests(run: &Run, place: &str, recipes: &[Pooled<'_>]) -> Sheet {
             if p < LEVEL { "yes" } else { "no" }
         ]);
     }
-    sheet.noted("McNemar's test, which takes pairs as independent, corrected by Holm's method for all possible comparisons.")
+    sheet.noted(format!("McNemar's test, which takes pairs of images as independent, corrected by Holm's method for {}.", family(run)))
 }
 
 pub(crate) fn finding(run: &Run, recipes: &[Pooled<'_>]) -> Option<String> {

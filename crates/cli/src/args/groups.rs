@@ -88,6 +88,12 @@ pub struct Comparison {
     /// Score each condition as a probe set of its own
     #[arg(long)]
     by_condition: bool,
+    /// Test only the recipes that differ in this setting alone, such as face
+    #[arg(long, value_name = "SETTING", value_delimiter = ',')]
+    pub along: Vec<String>,
+    /// Test only each recipe against this one: its name in the tables, or values that it alone has
+    #[arg(long, value_name = "RECIPE")]
+    pub baseline: Option<String>,
     /// A folder for the results and the report
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -296,6 +302,8 @@ impl Args for RecipeFlags {
         let flags = SETTINGS.iter().map(|setting| {
             flag(setting.key, setting.help)
                 .allow_negative_numbers(true)
+                // A list or a range of shifts may start with a minus too.
+                .allow_hyphen_values(setting.key == "shift")
                 .help_heading(heading)
         });
         let tune = flag(

@@ -98,7 +98,14 @@ pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
     let dataset = comparison.input().open()?;
     let embedder = comparison.network.network.as_deref();
-    let grids = [networks::grid_with(&comparison.recipe.grid, embedder)?];
+    let mut grid = networks::grid_with(&comparison.recipe.grid, embedder)?;
+    for key in &comparison.along {
+        grid.test_along(key)?;
+    }
+    if let Some(name) = &comparison.baseline {
+        grid.test_against(name);
+    }
+    let grids = [grid];
     let networks = networks::for_grid(&grids[0], dataset.kind, embedder)?;
     let job = match &comparison.pairs {
         Some(file) => Job::on_pairs("evaluate", dataset, file, &grids)?,
@@ -121,6 +128,9 @@ pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
     if extras.scores || extras.features {
         bail!("study has nothing to --export; use evaluate with the recipes that you want");
+    }
+    if !comparison.along.is_empty() || comparison.baseline.is_some() {
+        bail!("study has its own comparisons; use evaluate for --along and --baseline");
     }
     if comparison.pairs.is_some() {
         bail!("study needs a gallery, so it takes no --pairs; use evaluate with --face full,ahf");

@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
 use experiment::{Progress, visible};
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{HumanDuration, ProgressBar, ProgressStyle};
 
 use super::note;
 
@@ -27,7 +27,7 @@ struct Said {
 
 impl Bar {
     pub fn new(verbose: bool) -> Self {
-        let style = ProgressStyle::with_template("{msg} [{bar:24}] {pos}/{len} {elapsed}");
+        let style = ProgressStyle::with_template("{msg} [{bar:24}] {pos}/{len}, {eta} left");
         let bar = ProgressBar::no_length().with_style(
             style
                 .unwrap_or_else(|_| ProgressStyle::default_bar())
@@ -58,7 +58,7 @@ impl Progress for Bar {
         }
         self.bar.set_message(visible(what));
         self.bar.set_length(steps as u64);
-        self.bar.set_position(0);
+        self.bar.reset();
     }
 
     fn tick(&self) {
@@ -69,10 +69,11 @@ impl Progress for Bar {
             .filter(|said| said.when.elapsed() > QUIET_TIME * (1 + said.lines))
         {
             note(&format!(
-                "{}: {} of {}",
+                "{}: {} of {}, about {} left",
                 self.bar.message(),
                 self.bar.position(),
-                self.bar.length().unwrap_or(0)
+                self.bar.length().unwrap_or(0),
+                HumanDuration(self.bar.eta())
             ));
             (said.when, said.lines) = (Instant::now(), said.lines + 1);
         }

@@ -32,9 +32,14 @@ impl Job {
     ) -> Result<Self, Error> {
         let mut job = Self::without_designs(name, dataset, grids)?;
         job.pairs = job.dataset.pairs(file)?;
-        if job.is_tuned() || job.recipes.iter().any(|recipe| recipe.fitting.uses_svm()) {
+        if job.is_tuned()
+            || job
+                .recipes
+                .iter()
+                .any(|recipe| recipe.fitting.ranks_people())
+        {
             return Err(Error::Grid(
-                "pairs are judged by a distance and a threshold, so they take no SVM and no tuning"
+                "pairs are judged by a distance and a threshold, so they take no SVM, no CRC and no tuning"
                     .into(),
             ));
         }

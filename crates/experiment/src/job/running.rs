@@ -112,6 +112,7 @@ impl Job {
             recipes: self.choices.iter().map(Choice::settings).collect(),
             cells: Vec::new(),
             pairs: Vec::new(),
+            compared: self.compared.clone(),
             strips: Vec::new(),
             files: Vec::new(),
         })

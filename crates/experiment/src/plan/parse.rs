@@ -14,6 +14,9 @@ use super::keys::{DataKeys, Fault, beside};
 use super::{Block, Plan, Source};
 use crate::{Error, Grid, limits};
 
+/// The keys that say what is done with the settings' values.
+const GRID_KEYS: [&str; 3] = ["tune", "along", "baseline"];
+
 impl Plan {
     /// Reads a plan's file. Paths in it are relative to the file.
     pub fn open(path: &Path) -> Result<Self, Error> {
@@ -164,7 +167,7 @@ impl Parser<'_> {
         for (key, value) in with_plain_keys(table.clone()) {
             let name = key.get_ref().as_ref();
             block.lines.insert(name.into(), self.line(key.span().start));
-            if name != "tune" && Setting::find(name).is_err() {
+            if !GRID_KEYS.contains(&name) && Setting::find(name).is_err() {
                 others.insert(key, value);
                 continue;
             }
@@ -176,6 +179,11 @@ impl Parser<'_> {
             })?;
             let done = match name {
                 "tune" => values.iter().try_for_each(|tuned| block.grid.tune(tuned)),
+                "along" => values.iter().try_for_each(|key| block.grid.test_along(key)),
+                "baseline" => {
+                    block.grid.test_against(&values.join(" "));
+                    Ok(())
+                }
                 _ => block.grid.set(name, values),
             };
             done.map_err(|error| Fault::at(&key, error))?;
@@ -202,7 +210,7 @@ fn setting_keys() -> String {
     SETTINGS
         .iter()
         .map(|setting| setting.key)
-        .chain(["tune"])
+        .chain(GRID_KEYS)
         .join(", ")
 }
 

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use pipeline::{Recipe, Settings};
 
 use super::{Impostors, Measured, Outcome, exports};
-use crate::grid::Value;
+use crate::labels::Value;
 use crate::{Answers, Cell, Curve, Run};
 
 /// The candidate that a split used for one of a run's recipes, and what that gave.

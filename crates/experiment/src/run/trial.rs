@@ -291,11 +291,11 @@ impl<'a> Trial<'a> {
         })
     }
 
-    /// The sample behind each of a matcher's distances. An SVM has one distance for each person, for
+    /// The sample behind each of a matcher's distances. An SVM or CRC has one distance for each person, for
     /// whom their first image stands.
     fn gallery_entries(&self, recipe: &Recipe, gallery: &[usize]) -> Vec<usize> {
         let mut rows = gallery.to_vec();
-        if recipe.fitting.uses_svm() {
+        if recipe.fitting.ranks_people() {
             rows.sort_by_key(|&row| self.person_in(row));
             rows.dedup_by_key(|row| self.person_in(*row));
         }

@@ -14,6 +14,8 @@ pub enum Classifier {
     Nearest,
     /// A one-versus-one SVM, fitted on the gallery's codes.
     Svm,
+    /// Collaborative representation over the gallery's codes.
+    Crc,
 }
 
 /// How many principal components, or ordered MPCA features, are kept.
@@ -67,10 +69,12 @@ pub struct Fitting {
     pub kernel: SvmKernel,
     /// The SVM's C.
     pub cost: f64,
-    /// The SVM's gamma.
+    /// The gamma of an SVM or a kernel method.
     pub gamma: Gamma,
     /// Whether the SVM weights people with few images.
     pub balance: bool,
+    /// CRC's λ.
+    pub ridge: f64,
 }
 
 impl Fitting {
@@ -88,12 +92,19 @@ impl Fitting {
             cost: 1.0,
             gamma: Gamma::Scale,
             balance: true,
+            ridge: classify::Crc::default().ridge,
         }
     }
 
     /// Whether an SVM names the probes, on the samples or on their codes.
     pub fn uses_svm(&self) -> bool {
         self.method.is_classifier() || self.classifier == Classifier::Svm
+    }
+
+    /// Whether each person gets one score, which depends on who else is in the gallery. There are then
+    /// no distances to images, and no thresholds.
+    pub fn ranks_people(&self) -> bool {
+        self.uses_svm() || self.classifier == Classifier::Crc
     }
 
     /// Refuses what cannot be fitted to so many images of so many people.

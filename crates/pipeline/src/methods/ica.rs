@@ -5,7 +5,7 @@ use std::cell::Cell;
 use subspace::{Architecture, Centering, Ica, IcaSolver};
 
 use super::memory::with_packed_copy;
-use super::{Counts, Definition, FittedMethod, Input, Start, rank_left, two_fifths};
+use super::{Counts, Definition, FittedMethod, Input, Metric, Start, rank_left, two_fifths};
 use crate::{Error, Fitting};
 
 /// Paper 1's limit for InfoMax.
@@ -15,6 +15,8 @@ pub(super) const BASIS_IMAGES: Definition = Definition {
     start: Start::Principal(Centering::OwnMean),
     settings: &["dims", "drop", "ica"],
     shrinkage: 0.0,
+    metric: Metric::L2,
+    needs_images: false,
     usual_dims,
     most_dims: rank_left,
     // The pixels are the observations.

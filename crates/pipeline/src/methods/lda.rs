@@ -2,13 +2,15 @@
 
 use subspace::{Centering, Lda};
 
-use super::{Counts, Definition, FittedMethod, Input, Start, rank_left, two_fifths};
+use super::{Counts, Definition, FittedMethod, Input, Metric, Start, rank_left, two_fifths};
 use crate::{Error, Fitting};
 
 pub(super) const LDA: Definition = Definition {
     start: Start::Principal(Centering::MeanSample),
     settings: &["dims", "drop", "shrinkage", "scaling"],
     shrinkage: 0.0,
+    metric: Metric::L2,
+    needs_images: false,
     usual_dims,
     most_dims,
     memory: |sizes| sizes.linear(sizes.kept.min(sizes.people)),

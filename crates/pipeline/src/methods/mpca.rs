@@ -3,7 +3,7 @@
 use subspace::{Mpca, MpcaLda, MpcaProjection};
 
 use super::memory::{DOUBLE, Memory, Sizes};
-use super::{Definition, FittedMethod, Input, Start, lda};
+use super::{Definition, FittedMethod, Input, Metric, Start, lda};
 use crate::encoder::Encoder;
 use crate::{Error, Fitting, limits};
 
@@ -11,6 +11,8 @@ pub(super) const MPCA: Definition = Definition {
     start: Start::Multilinear,
     settings: &["dims"],
     shrinkage: 0.0,
+    metric: Metric::L2,
+    needs_images: true,
     usual_dims: |_, _| usize::MAX,
     most_dims: |_, _| Ok(None),
     memory,

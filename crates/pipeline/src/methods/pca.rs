@@ -2,13 +2,15 @@
 
 use subspace::{Centering, Pca};
 
-use super::{Definition, FittedMethod, Input, Start, rank_left, two_fifths};
+use super::{Definition, FittedMethod, Input, Metric, Start, rank_left, two_fifths};
 use crate::Error;
 
 pub(super) const PLAIN: Definition = Definition {
     start: Start::Principal(Centering::MeanSample),
     settings: &["dims", "drop"],
     shrinkage: 0.0,
+    metric: Metric::L2,
+    needs_images: false,
     usual_dims: two_fifths,
     most_dims: rank_left,
     memory: |sizes| sizes.linear(sizes.kept),

@@ -3,7 +3,7 @@
 use classify::{Kernel, Rows, Svm};
 
 use super::memory::{DOUBLE, GALLERY_PADDING, Memory, SINGLE, Sizes};
-use super::{Definition, FittedMethod, Input, Start};
+use super::{Definition, FittedMethod, Input, Metric, Start};
 use crate::encoder::Encoder;
 use crate::{Error, Fitting, Gamma, SvmKernel};
 
@@ -11,6 +11,8 @@ pub(super) const SVM: Definition = Definition {
     start: Start::Products,
     settings: &[],
     shrinkage: 0.0,
+    metric: Metric::L2,
+    needs_images: false,
     usual_dims: |_, _| usize::MAX,
     most_dims: |_, _| Ok(None),
     memory,
@@ -53,25 +55,39 @@ pub(crate) fn parameters(
     samples: &dyn Rows,
     are_grey_levels: bool,
 ) -> Result<Svm, Error> {
-    let kernel = match (fitting.kernel, fitting.gamma) {
-        (SvmKernel::Linear, _) => Kernel::Linear,
-        (SvmKernel::Rbf, Gamma::Scale) => Kernel::scaled_to(samples)?,
-        (SvmKernel::Rbf, Gamma::Value(gamma)) => Kernel::Rbf { gamma },
-        (SvmKernel::Rbf, Gamma::Unit) => {
-            let range = if are_grey_levels {
-                255.0
-            } else {
-                range_of(samples)
-            };
-            Kernel::Rbf {
-                gamma: (2.0 / range).powi(2) / samples.width() as f64,
-            }
-        }
+    let kernel = match fitting.kernel {
+        SvmKernel::Linear => Kernel::Linear,
+        SvmKernel::Rbf => Kernel::Rbf {
+            gamma: gamma(fitting, samples, are_grey_levels)?,
+        },
     };
     Ok(Svm {
         kernel,
         c: fitting.cost,
         balance: fitting.balance,
+    })
+}
+
+/// The Gaussian kernel's γ that `fitting` asks for on these training `samples`.
+pub(super) fn gamma(
+    fitting: &Fitting,
+    samples: &dyn Rows,
+    are_grey_levels: bool,
+) -> Result<f64, Error> {
+    Ok(match fitting.gamma {
+        Gamma::Value(gamma) => gamma,
+        Gamma::Scale => match Kernel::scaled_to(samples)? {
+            Kernel::Rbf { gamma } => gamma,
+            Kernel::Linear => return Err(Error::Stages("a scaled kernel is Gaussian")),
+        },
+        Gamma::Unit => {
+            let range = if are_grey_levels {
+                255.0
+            } else {
+                range_of(samples)
+            };
+            (2.0 / range).powi(2) / samples.width() as f64
+        }
     })
 }
 

@@ -2,13 +2,15 @@
 
 use subspace::{Centering, Wccn};
 
-use super::{Definition, FittedMethod, Input, Start, rank_left};
+use super::{Definition, FittedMethod, Input, Metric, Start, rank_left};
 use crate::{Error, Fitting};
 
 pub(super) const WCCN: Definition = Definition {
     start: Start::Principal(Centering::MeanSample),
     settings: &["dims", "drop", "shrinkage"],
     shrinkage: 0.5,
+    metric: Metric::L2,
+    needs_images: false,
     // Whitening the last components of a large set would only amplify noise.
     usual_dims: |_, _| 512,
     most_dims: rank_left,

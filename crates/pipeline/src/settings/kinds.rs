@@ -3,7 +3,6 @@
 use facedata::Kind;
 
 use super::SETTINGS;
-use crate::methods::Start;
 use crate::{Center, Error, Face, Light, Preparation, Recipe};
 
 impl Recipe {
@@ -85,9 +84,9 @@ impl Recipe {
         };
         let allowed = for_vectors.settings();
         let stated = self.settings();
-        let is_multilinear = self.fitting.method.start() == Start::Multilinear;
+        let needs_images = self.fitting.method.definition().needs_images;
         for key in SETTINGS.iter().map(|setting| setting.key) {
-            if stated.get(key) != allowed.get(key) || (is_multilinear && key == "method") {
+            if stated.get(key) != allowed.get(key) || (needs_images && key == "method") {
                 let value = stated.get(key).map_or("", String::as_str);
                 let remedy = "it needs images, but these data are vectors; pass --shape WxH if they are pixels";
                 return Err(Error::setting(key, value, remedy));

@@ -279,6 +279,9 @@ impl Source {
                 return Err(Error::Stages("only a reader can embed"));
             }
             Features::Gabor => Picture::Bytes(on_pixels!(&picture, |image| GABOR.features(image))?),
+            Features::Hog => {
+                Picture::Floats(on_pixels!(&picture, |image| prepare::hog_features(image))?)
+            }
             Features::Lbp => {
                 Picture::Floats(on_pixels!(&picture, |image| prepare::lbp_features(image))?)
             }

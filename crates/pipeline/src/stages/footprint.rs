@@ -220,6 +220,17 @@ impl Need {
             memory.working += sizes.gallery.powi(2) * (DOUBLE + SINGLE);
         }
 
+        if recipe.fitting.classifier == Classifier::Crc {
+            // The gallery twice, and the smaller of its two matrices of products.
+            let length = if method.takes("dims") && !method.definition().needs_images {
+                sizes.kept
+            } else {
+                sizes.values
+            };
+            memory.working +=
+                (2.0 * sizes.gallery * length + sizes.gallery.min(length).powi(2)) * DOUBLE;
+        }
+
         let mut products = 0.0;
         if method.uses_products(training, values) {
             let pool = if method.is_classifier() {

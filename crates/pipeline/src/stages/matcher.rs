@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use classify::{Gallery, SvmClassifier};
+use classify::{Crc, CrcModel, Gallery, SvmClassifier};
 
 use super::Codes;
 use crate::methods::svm;
@@ -20,6 +20,7 @@ enum Rule {
     Nearest(Gallery),
     /// A person's distance is the number of pairs that they lost.
     Svm(Box<SvmClassifier>),
+    Crc(Box<CrcModel>),
     /// The method was an SVM, so its codes are those distances already.
     AsEncoded,
 }
@@ -32,26 +33,32 @@ impl Matcher {
             Classifier::Nearest => Rule::Nearest(Gallery::from_values(
                 codes.values,
                 codes.width,
-                recipe.metric,
+                recipe.distance(),
             )?),
+            Classifier::Crc => {
+                let crc = Crc {
+                    ridge: recipe.fitting.ridge,
+                };
+                Rule::Crc(crc.fit(&codes.matrix(), &labels)?.into())
+            }
             Classifier::Svm => {
                 let svm = svm::parameters(&recipe.fitting, &codes.matrix(), false)?;
                 Rule::Svm(svm.fit(&codes.matrix(), &labels)?.into())
             }
         };
-        if recipe.fitting.uses_svm() {
+        if recipe.fitting.ranks_people() {
             labels.sort_unstable();
             labels.dedup();
         }
         Ok(Self { rule, labels })
     }
 
-    /// The person behind each distance: one for each gallery image, or for an SVM each person once.
+    /// The person behind each distance: one for each gallery image, or for an SVM or CRC each person once.
     pub fn labels(&self) -> &[usize] {
         &self.labels
     }
 
-    /// False for an SVM, whose votes depend on who else is in the gallery.
+    /// False for an SVM or CRC, whose scores depend on who else is in the gallery.
     pub fn has_thresholds(&self) -> bool {
         matches!(self.rule, Rule::Nearest(_))
     }
@@ -97,6 +104,7 @@ impl Matcher {
                 return Ok(gallery.fold_distances(&probes.matrix(), start, visit)?);
             }
             Rule::Svm(svm) => &Codes::of(&svm.scores(&probes.matrix())?),
+            Rule::Crc(crc) => &Codes::of(&crc.scores(&probes.matrix())?),
             Rule::AsEncoded => probes,
         };
         let mut accumulator = start();

@@ -67,7 +67,7 @@ impl<'a> TrainingSet<'a> {
     pub fn decompose(&self, start: Start) -> Result<Decomposed<'_>, Error> {
         check_side(start, self.samples.count(), self.samples.width())?;
         Ok(Decomposed(match start {
-            Start::Nothing => FirstStep::Nothing,
+            Start::Own | Start::Nothing => FirstStep::Nothing,
             Start::Products => {
                 FirstStep::Products(Box::new(self.block.against(self.face, self.block.rows)?))
             }

@@ -275,7 +275,7 @@ impl FoldResults {
             .map(identity)
             .collect();
         codes.append(strangers);
-        let gallery = Gallery::from_values(codes.values, codes.width, recipe.metric)?;
+        let gallery = Gallery::from_values(codes.values, codes.width, recipe.distance())?;
         Ok(Self {
             visits: visits(
                 &gallery,

@@ -219,7 +219,7 @@ impl Model {
         &self,
         rows: &[usize],
     ) -> Result<Option<ImpostorScores>, Error> {
-        if rows.is_empty() || self.is_svm() {
+        if rows.is_empty() || self.ranks_people() {
             return Ok(None);
         }
         let (templates, codes) = (&self.roster.templates, self.roster.codes_of(rows));
@@ -236,7 +236,7 @@ impl Model {
         let visitors: Vec<usize> = originals
             .step_by((rows.len() * rows.len()).div_ceil(MOST_DISTANCES))
             .collect();
-        let gallery = Gallery::from_values(codes.values, codes.width, self.recipe.metric)?;
+        let gallery = Gallery::from_values(codes.values, codes.width, self.recipe.distance())?;
         Ok(Some(ImpostorScores::new(
             visits(&gallery, &identities, &visitors)?,
             |row| templates[row].own_share,

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use facedata::{LookAlikes, Name};
+use pipeline::stages::Encoder;
 use rayon::prelude::*;
 
 use super::roster::{Roster, Template, with_mirrors};
@@ -14,7 +15,7 @@ impl Model {
     /// Adds images to the gallery, each under a new or a known name. It refuses an image that is no
     /// face, and a picture that is there under another name, and gives advice on what looks wrong.
     pub fn enroll(&mut self, images: &[(&str, Probe)]) -> Result<Vec<Advice>, Error> {
-        self.refuse_svm("cannot enrol without retraining")?;
+        self.refuse_classifier("cannot enrol without retraining")?;
         let samples = faces(images)?;
         if samples.is_empty() {
             return Ok(Vec::new());
@@ -54,7 +55,7 @@ impl Model {
             &people,
             [&self.roster.templates[..], &added].concat(),
             codes,
-            self.recipe.metric,
+            self.recipe.distance(),
         )?;
         let mut new_rows = roster.rows_where(|template| !template.is_mirrored);
         new_rows.retain(|&row| row >= self.roster.templates.len());
@@ -155,7 +156,7 @@ impl Model {
 
     /// Gives all photographs of `subject` to `other`, who is the same person under another name.
     pub fn merge(&mut self, subject: &str, other: &str) -> Result<(), Error> {
-        self.refuse_svm("cannot join two people without retraining")?;
+        self.refuse_classifier("cannot join two people without retraining")?;
         let (from, to) = (self.roster.find(subject)?, self.roster.find(other)?);
         let mut templates = self.roster.templates.clone();
         templates
@@ -166,14 +167,14 @@ impl Model {
             &self.roster.people,
             templates,
             self.roster.all_codes(),
-            self.recipe.metric,
+            self.recipe.distance(),
         )?;
         self.change_to(roster, self.samples.clone())
     }
 
     /// `rows` are ascending.
     fn remove_rows(&mut self, rows: &[usize]) -> Result<(), Error> {
-        self.refuse_svm("cannot remove anything without retraining")?;
+        self.refuse_classifier("cannot remove anything without retraining")?;
         let is_kept = |row: &usize| rows.binary_search(row).is_err();
         let kept: Vec<usize> = (0..self.roster.templates.len()).filter(is_kept).collect();
         let templates = kept
@@ -184,7 +185,7 @@ impl Model {
             &self.roster.people,
             templates,
             self.roster.codes_of(&kept),
-            self.recipe.metric,
+            self.recipe.distance(),
         )?;
         let photographs = self.roster.rows_where(|template| !template.is_mirrored);
         let samples = self.samples.as_ref().map(|samples| {
@@ -194,7 +195,17 @@ impl Model {
                 .filter(|(_, row)| is_kept(row));
             kept.map(|(sample, _)| sample.clone()).collect()
         });
-        self.change_to(roster, samples)
+        if !matches!(self.encoder, Encoder::Kernel(_)) {
+            return self.change_to(roster, samples);
+        }
+        // A kernel's training images go only if the model is fitted again.
+        let mut changed = self.clone();
+        changed.change_to(roster, samples)?;
+        if changed.encoder == self.encoder {
+            return Err(Error::HoldsTrainingImages);
+        }
+        *self = changed;
+        Ok(())
     }
 
     fn change_to(&mut self, roster: Roster, samples: Option<Vec<Sample>>) -> Result<(), Error> {

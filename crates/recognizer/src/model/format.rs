@@ -9,7 +9,7 @@ use std::path::Path;
 use classify::{GramSvm, Kernel};
 use facedata::{FloatImage, Kind, Name, Outline, Picture};
 use serde::{Deserialize, Serialize};
-use subspace::{MpcaProjection, Projection};
+use subspace::{GaussianKernel, KernelProjection, MpcaProjection, Projection};
 
 use self::tensors::{Damage, Tensor, Tensors, floats, indices, matrix, vector};
 use super::network::NetworkRecord;
@@ -160,7 +160,7 @@ fn template_tensors(templates: &[Template]) -> [Tensor<'static>; 4] {
     ]
 }
 
-/// It returns an RBF SVM's gamma, which goes in the description.
+/// It returns a Gaussian kernel's gamma, which goes in the description.
 fn add_encoder(encoder: &Encoder, tensors: &mut Vec<Tensor<'_>>) -> Option<f64> {
     let linear = |projection: &Projection| {
         [
@@ -180,6 +180,13 @@ fn add_encoder(encoder: &Encoder, tensors: &mut Vec<Tensor<'_>>) -> Option<f64> 
                 indices("order", order),
             ]);
             tensors.extend(lda.iter().flat_map(linear));
+        }
+        Encoder::Kernel(method) => {
+            let (kernel, projection) = method.parts();
+            let (gamma, mean, centred) = kernel.parts();
+            tensors.extend([vector("mean", mean), matrix("centred", centred)]);
+            tensors.extend(linear(projection));
+            return Some(gamma);
         }
         Encoder::Svm(machine) => {
             let (kernel, coefficients, thresholds) = machine.parts();
@@ -313,6 +320,15 @@ fn read_encoder(
             reader.vector("offset")?,
         )?);
     }
+    if reader.has_matrix("centred")
+        && let Some((gamma, projection)) = gamma.zip(projection.take())
+    {
+        let kernel =
+            GaussianKernel::from_parts(gamma, reader.vector("mean")?, reader.matrix("centred")?)?;
+        return Ok(Encoder::Kernel(KernelProjection::from_parts(
+            kernel, projection,
+        )));
+    }
     if reader.has_matrix("vertical") {
         let mpca = MpcaProjection::from_parts(
             reader.vector("mean")?,
@@ -381,7 +397,7 @@ fn complete(
             &details.people,
             templates,
             stored.codes,
-            model.recipe.metric,
+            model.recipe.distance(),
         )?,
         ..model
     })

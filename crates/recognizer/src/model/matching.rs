@@ -113,7 +113,7 @@ impl Model {
         probe: &Probe,
         strictness: Strictness,
     ) -> Result<Match, Error> {
-        self.refuse_svm("has no threshold to verify with")?;
+        self.refuse_classifier("has no threshold to verify with")?;
         let person = self.roster.find(subject)?;
         let rows = self.roster.rows_where(|template| template.person == person);
         let judge = self.judge(strictness, self.rates.verify, |curves| {
@@ -128,7 +128,7 @@ impl Model {
         };
         if probe.sample.is_some() {
             let own = self.roster.codes_of(&rows);
-            let own = Gallery::from_values(own.values, own.width, self.recipe.metric)?;
+            let own = Gallery::from_values(own.values, own.width, self.recipe.distance())?;
             nearest = own.nearest(&self.codes_of(std::slice::from_ref(probe))?.matrix(), 1)?[0][0];
         }
         Ok(judge.verdict(
@@ -157,7 +157,7 @@ impl Model {
             fixed_threshold: None,
         };
         if strictness != Strictness::AsTrained {
-            self.refuse_svm("has votes, which take no threshold")?;
+            self.refuse_classifier("has scores that take no threshold")?;
         }
         match strictness {
             Strictness::AsTrained => Ok(judge),

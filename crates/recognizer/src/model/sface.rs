@@ -45,7 +45,7 @@ pub(super) fn applies(recipe: &Recipe, network: Option<&NetworkRecord>) -> bool 
             == (Center::Face, Features::Embedding)
         && [Face::Full, Face::AverageHalf].contains(&recipe.face)
         && (recipe.fitting.method, recipe.metric) == (Method::Direct, Metric::Cos)
-        && !recipe.fitting.uses_svm()
+        && !recipe.fitting.ranks_people()
 }
 
 /// The embedding of a face that has lost its detail.

@@ -88,11 +88,11 @@ impl Model {
         } = Self::read(&dataset, recipe, reader, rates, progress)?;
         refuse_shared_pictures(&dataset, &signatures)?;
         // A network has met poor conditions in its own training.
-        if !model.is_svm() && model.network.is_none() {
+        if !model.ranks_people() && model.network.is_none() {
             model.conditions =
                 conditions::measure(&dataset, &training, recipe.preparation, &model.reader)?;
         }
-        let must_grow = is_small && !model.is_svm() && !model.has_known_thresholds();
+        let must_grow = is_small && !model.ranks_people() && !model.has_known_thresholds();
         model.samples = (must_grow && training == gallery).then(|| samples.clone());
         let images = dataset.samples().iter().zip(&signatures).zip(shares).map(
             |((sample, signature), own_share)| Template {
@@ -255,7 +255,7 @@ impl Model {
         let people_of: Vec<usize> = images.iter().map(|image| image.person).collect();
         let table = Table::of(prepared, recipe.preparation.mirror);
 
-        let folds = if self.is_svm() || self.has_known_thresholds() {
+        let folds = if self.ranks_people() || self.has_known_thresholds() {
             Vec::new()
         } else {
             calibration::folds(&training, &people_of, self.rates)
@@ -286,7 +286,7 @@ impl Model {
             for &image in &training {
                 images[image].is_seen = true;
             }
-            if !self.is_svm() {
+            if !self.ranks_people() {
                 advice = self.calibrate(&mut images, &codes, fold_results, people)?;
             }
         }
@@ -298,7 +298,7 @@ impl Model {
             codes.select(table.rows_of(&gallery), None)
         };
         let (templates, codes) = with_mirrors(templates, codes, recipe.preparation.mirror);
-        self.roster = Roster::new(people, templates, codes, recipe.metric)?;
+        self.roster = Roster::new(people, templates, codes, recipe.distance())?;
         self.fit_votes()?;
         if self.has_known_thresholds() {
             advice = self.vet_gallery()?;

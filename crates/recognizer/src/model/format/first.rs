@@ -49,7 +49,7 @@ pub(super) fn complete(
     stored: Stored,
 ) -> Result<Model, Damage> {
     stored.check(details.people.len())?;
-    let templates = templates(&details, &stored.labels, model.is_svm());
+    let templates = templates(&details, &stored.labels, model.ranks_people());
     let seen = stored.codes.select(
         (0..templates.len()).filter(|&row| templates[row].is_seen),
         None,
@@ -88,7 +88,7 @@ pub(super) fn complete(
         .into_iter()
         .map(|person| person.name)
         .collect();
-    model.roster = Roster::new(&names, templates, stored.codes, model.recipe.metric)?;
+    model.roster = Roster::new(&names, templates, stored.codes, model.recipe.distance())?;
     model.calibration = details.calibration.map(
         |Measured {
              measured,
