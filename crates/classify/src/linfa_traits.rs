@@ -8,7 +8,7 @@ use linfa::dataset::AsSingleTargets;
 use linfa::traits::{Fit, PredictInplace};
 use ndarray::{Array1, ArrayBase, Data, Ix2};
 
-use crate::{Error, NearestNeighbour, NearestNeighbourModel, Svm, SvmClassifier};
+use crate::{Crc, CrcModel, Error, NearestNeighbour, NearestNeighbourModel, Svm, SvmClassifier};
 
 impl From<linfa::Error> for Error {
     fn from(cause: linfa::Error) -> Self {
@@ -47,4 +47,4 @@ macro_rules! classifies {
     )*};
 }
 
-classifies!(NearestNeighbour => NearestNeighbourModel, Svm => SvmClassifier);
+classifies!(NearestNeighbour => NearestNeighbourModel, Svm => SvmClassifier, Crc => CrcModel);

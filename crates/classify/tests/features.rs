@@ -1,7 +1,8 @@
 //! Storing models with serde, and using them through ndarray and linfa.
 
 use classify::{
-    Error, Kernel, Metric, NearestNeighbour, NearestNeighbourModel, Svm, SvmClassifier, to_ndarray,
+    Crc, CrcModel, Error, Kernel, Metric, NearestNeighbour, NearestNeighbourModel, Svm,
+    SvmClassifier, to_ndarray,
 };
 use ndarray::{Array1, ArrayView1};
 
@@ -38,6 +39,10 @@ fn a_saved_model_gives_the_same_scores() {
         damaged.predict(&samples),
         Err(Error::Shape { .. })
     ));
+
+    let crc = Crc::default().fit(&samples, &labels).unwrap();
+    let loaded: CrcModel = serde_json::from_str(&serde_json::to_string(&crc).unwrap()).unwrap();
+    assert_eq!(loaded.scores(&samples), crc.scores(&samples));
 
     let svm = Svm::new(Kernel::scaled_to(&samples).unwrap())
         .fit(&samples, &labels)

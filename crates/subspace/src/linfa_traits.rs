@@ -9,8 +9,9 @@ use linfa::traits::{Fit, PredictInplace, Transformer};
 use ndarray::{Array2, ArrayBase, Data, Ix2};
 
 use crate::{
-    Error, Ica, IcaModel, Lda, LdaModel, Lpp, LppModel, Mpca, MpcaLda, MpcaLdaModel, MpcaModel,
-    Pca, PcaModel, Wccn, WccnModel,
+    Error, Ica, IcaModel, KernelLda, KernelPca, KernelProjection, Lda, LdaModel, Lpp, LppModel,
+    Mpca, MpcaLda, MpcaLdaModel, MpcaModel, MpcaProjection, Pca, PcaModel, TwoDimensionalPca, Wccn,
+    WccnModel,
 };
 
 impl From<linfa::Error> for Error {
@@ -72,8 +73,8 @@ macro_rules! transforms {
     )*};
 }
 
-fits_without_labels!(Pca => PcaModel, Ica => IcaModel, Mpca => MpcaModel);
-fits_with_labels!(Lda => LdaModel, Lpp => LppModel, Wccn => WccnModel, MpcaLda => MpcaLdaModel);
+fits_without_labels!(Pca => PcaModel, Ica => IcaModel, Mpca => MpcaModel, KernelPca => KernelProjection, TwoDimensionalPca => MpcaProjection);
+fits_with_labels!(Lda => LdaModel, Lpp => LppModel, Wccn => WccnModel, MpcaLda => MpcaLdaModel, KernelLda => KernelProjection);
 transforms!(
     PcaModel,
     IcaModel,
@@ -81,5 +82,7 @@ transforms!(
     LppModel,
     WccnModel,
     MpcaModel,
-    MpcaLdaModel
+    MpcaLdaModel,
+    MpcaProjection,
+    KernelProjection
 );

@@ -8,8 +8,8 @@ use ndarray::{Array1, Array2};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use subspace::{
-    Architecture, Components, Error, Ica, IcaSolver, Lda, Mpca, MpcaLda, Pca, PcaModel, Wccn,
-    to_ndarray,
+    Architecture, Components, Error, Ica, IcaSolver, KernelLda, Lda, Lpp, Mpca, MpcaLda, Pca,
+    PcaModel, TwoDimensionalPca, Wccn, to_ndarray,
 };
 
 const TEN: Components = Components::Count(10);
@@ -54,6 +54,23 @@ fn a_saved_pca_reloads_and_reconstructs_a_face() {
 fn every_model_reloads() {
     let (train, labels) = samples();
     reloaded(Lda::new(TEN).fit(&train, &labels).unwrap());
+    reloaded(Lpp::new(TEN).fit(&train, &labels).unwrap());
+    reloaded(
+        KernelLda {
+            lda: Lda::new(TEN),
+            gamma: 1e-6,
+        }
+        .fit(&train, &labels)
+        .unwrap(),
+    );
+    reloaded(
+        TwoDimensionalPca {
+            height: 20,
+            columns: 3,
+        }
+        .fit(&train)
+        .unwrap(),
+    );
     reloaded(Wccn::new(TEN).fit(&train, &labels).unwrap());
     reloaded(
         Ica::new(TEN, Architecture::Coefficients, IcaSolver::FastIca)
