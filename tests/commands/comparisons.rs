@@ -95,7 +95,10 @@ fn repeats_have_a_mean_and_a_standard_deviation() {
     let cells = scratch.csv(
         "evaluate faces --split random:1 --repeats 2 --method pca --dims 2 --no-faces --out out",
     );
-    let percent = |cell: &Row| 100.0 * cell["correct"].parse::<f64>().unwrap() / 40.0;
+    let percent = |cell: &Row| {
+        let [correct, total] = ["correct", "total"].map(|key| cell[key].parse::<f64>().unwrap());
+        100.0 * correct / total
+    };
     let (first, second) = (percent(&cells[0]), percent(&cells[1]));
     let shown = rows(&scratch.read("out/tables/recognition-rates.csv")).remove(0);
     let is_shown =

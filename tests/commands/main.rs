@@ -6,6 +6,7 @@ mod evaluate;
 mod limits;
 mod models;
 mod outputs;
+mod own_method;
 mod photographs;
 mod repository;
 mod reproduce;

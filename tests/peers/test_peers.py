@@ -89,6 +89,10 @@ def without_each_person(scores):
     return np.array([(own.argmax(2) == np.arange(39)[:, None]).mean() for own in kept])
 
 
+def interval(row, name):
+    return [float(row[f"{name} {end}"]) / 100 for end in ("low", "high")]
+
+
 def test_reported_intervals_and_tests_are_scipys():
     halfface(f"evaluate {ORL} --split first:2 --method pca --dims 6,40 --export scores --out out")
     correct = np.array([row["rank_by_person"] == "1" for row in table("out/predictions.csv")]).reshape(2, 40, 8)
@@ -96,19 +100,19 @@ def test_reported_intervals_and_tests_are_scipys():
     student = stats.t(39)
     for row, own, rates in zip(table("out/tables/recognition-rates.csv"), correct, left_out, strict=True):
         wilson = stats.binomtest(int(own.sum()), own.size).proportion_ci(method="wilson")
-        assert row["Wilson 95%"] == f"{100 * wilson.low:.1f} to {100 * wilson.high:.1f}"
+        assert interval(row, "Wilson 95%") == pytest.approx(wilson)
         # The ends solve (p - rate)² = t² p (1 - p) / n, for the n that docs/experiments.md defines.
         rate, imagined = own.mean(), (0.5 - own.mean()) / 41
         independent = min((rate + imagined) * (1 - rate - imagined) / (39 * rates.var() + imagined**2), own.size)
         reach = student.ppf(0.975) ** 2 / independent
         ends = sorted(np.roots([1 + reach, -2 * rate - reach, rate**2]))
-        assert row["people 95%"] == " to ".join(f"{100 * end:.1f}" for end in ends)
+        assert interval(row, "people 95%") == pytest.approx(ends)
     (row,) = table("out/tables/paired-tests.csv")
     gain, error = correct[1].mean() - correct[0].mean(), np.sqrt(39 * (left_out[1] - left_out[0]).var())
     mcnemar = stats.binomtest(int((correct[0] & ~correct[1]).sum()), int((correct[0] != correct[1]).sum()))
     for column, p in (("people p", 2 * student.sf(gain / error)), ("McNemar p", mcnemar.pvalue)):
-        assert row[column] == (f"{p:.3f}" if p >= 0.001 else "<0.001")
-    assert row["95%"].lstrip("'") == " to ".join(f"{100 * (gain + error * end):+.1f}" for end in student.interval(0.95))
+        assert float(row[column]) == pytest.approx(p, rel=1e-5)
+    assert interval(row, "95%") == pytest.approx([gain + error * end for end in student.interval(0.95)])
 
 
 def test_infomax_reaches_picards_likelihood(random):
@@ -291,7 +295,9 @@ def test_kernel_pca_and_lda_are_scikit_learns():
     train, probes = kernel.transform(train), kernel.transform(probes)
     assert_scores("--method kpca --dims 60", pairwise_distances(probes, train))
     lda = LinearDiscriminantAnalysis().fit(train, people)
-    assert_scores("--method klda --dims 60", pairwise_distances(lda.transform(probes), lda.transform(train)))
+    # scikit-learn divides the scatter within people by n, and halfface by n - c.
+    distances = np.sqrt(160 / 200) * pairwise_distances(lda.transform(probes), lda.transform(train))
+    assert_scores("--method klda --dims 60", distances)
 
 
 def principal_components(count):

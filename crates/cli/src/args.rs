@@ -7,7 +7,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand, ValueEnum};
 
 pub use self::groups::{
-    Comparison, Data, Databases, Fetch, Keep, Limit, Person, Range, Reading, RecipeFlags, Training,
+    Comparison, Data, Databases, Fetch, Keep, Limit, Person, Range, Reading, RecipeFlags, Tests,
+    Training,
 };
 
 /// Face recognition: reproduce two papers, run studies, keep a recogniser.
@@ -71,6 +72,20 @@ pub enum Command {
   halfface evaluate faces --split kfold:5 --method pca,lda --dims 20,40 --out results
   halfface evaluate enrolment --probe later --method pca --face full,ahf")]
     Evaluate(Comparison),
+    /// Test results against each other: output folders, and other programs' scores or predictions
+    #[command(
+        after_help = "Example:\n  halfface compare results mine.csv --baseline lda --out paper"
+    )]
+    Compare {
+        /// Output folders, Bob's CSV, or tables with the columns image, subject, and then predicted, or candidate with score or distance
+        #[arg(required = true, value_name = "RESULTS")]
+        sources: Vec<PathBuf>,
+        #[command(flatten)]
+        tests: Tests,
+        /// A folder for the joined results and their report
+        #[arg(long, value_name = "DIR")]
+        out: Option<PathBuf>,
+    },
     /// Find where the half-face gains and loses on one data set
     #[command(
         after_help = "Example:\n  halfface study faces --split first:5 --center axis --size 80x96 --out results"

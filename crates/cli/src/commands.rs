@@ -47,6 +47,11 @@ pub fn run(
         )?,
         Command::Fetch(fetch) => fetch::run(fetch)?,
         Command::Evaluate(comparison) => experiments::evaluate(&comparison, format)?,
+        Command::Compare {
+            sources,
+            tests,
+            out,
+        } => experiments::compare(&sources, &tests, out.as_deref(), format)?,
         Command::Study(comparison) => experiments::study(&comparison, format)?,
         Command::Run {
             plan,

@@ -35,7 +35,7 @@ fn main() -> ExitCode {
 
 /// A library's message, with the options of the data called by their flags.
 fn with_flags(mut message: String) -> String {
-    for option in ["labels", "probe", "range", "shape", "split"] {
+    for option in ["labels", "pattern", "probe", "range", "shape", "split"] {
         let flag = format!("--{option}");
         message = message.replace(&format!("the option `{option}` ="), &flag);
         message = message.replace(&format!("the option `{option}`"), &flag);

@@ -33,6 +33,8 @@ pub enum Entry {
     Span(Box<[Entry; 2]>),
     /// Numbers that belong together, such as the rates of both faces.
     Several(Vec<Entry>),
+    /// The best of its column, which is set in bold.
+    Best(Box<Entry>),
 }
 
 /// A row of a [`Sheet`](crate::Sheet), from values of any types that an [`Entry`] can hold.
@@ -54,6 +56,32 @@ impl Entry {
         !matches!(self, Self::Empty | Self::Text(_) | Self::Truth(_))
     }
 
+    /// Whether it is set in bold.
+    pub fn is_best(&self) -> bool {
+        matches!(self, Self::Best(_))
+    }
+
+    /// Its number, in the unit that it is shown in.
+    pub(crate) fn number(&self) -> Option<f64> {
+        match *self {
+            // Multiplying by 100 leaves noise in the last digits.
+            Self::Percent(share) | Self::Points(share) => Some((1e10 * share).round() / 1e8 + 0.0),
+            Self::Number(number) | Self::PValue(number) => Some(number),
+            Self::Best(ref entry) => entry.number(),
+            _ => None,
+        }
+    }
+
+    /// The texts and plain numbers that it is made of.
+    pub(crate) fn parts(&self) -> Vec<Self> {
+        match self {
+            Self::Fraction(Accuracy { correct, total }) => vec![(*correct).into(), (*total).into()],
+            Self::Span(ends) => ends.iter().flat_map(Self::parts).collect(),
+            Self::Several(entries) => entries.iter().flat_map(Self::parts).collect(),
+            other => vec![other.number().map_or_else(|| other.clone(), Self::from)],
+        }
+    }
+
     pub(crate) fn is_blank(&self) -> bool {
         match self {
             Self::Text(text) => text.is_empty(),
@@ -67,6 +95,7 @@ impl Entry {
             Self::Truth(truth) => truth.into(),
             Self::Count(count) => count.into(),
             Self::Number(number) => number.into(),
+            Self::Best(ref entry) => entry.to_json(),
             _ => self.to_string().into(),
         }
     }
@@ -85,6 +114,7 @@ impl fmt::Display for Entry {
             Self::PValue(p) => write!(out, "{p:.3}"),
             Self::Fraction(Accuracy { correct, total }) => write!(out, "{correct}/{total}"),
             Self::Several(entries) => out.write_str(&entries.iter().join(" / ")),
+            Self::Best(entry) => entry.fmt(out),
             Self::Span(ends) => write!(out, "{} to {}", ends[0], ends[1]),
         }
     }

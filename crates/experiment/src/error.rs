@@ -5,6 +5,18 @@ use std::path::{Path, PathBuf};
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each message explains its variant and fields")]
 pub enum Error {
+    #[error(
+        "new output in {folder} would replace {file}, which it is made from; choose another folder"
+    )]
+    ReplacesInput { folder: PathBuf, file: PathBuf },
+    #[error(
+        "{path} cannot be compared with {other}: {difference}. Results can be paired only if they come from the same splits of the same data"
+    )]
+    NotComparable {
+        path: PathBuf,
+        other: PathBuf,
+        difference: String,
+    },
     #[error(transparent)]
     Data(#[from] facedata::Error),
     #[error(transparent)]

@@ -1,10 +1,11 @@
 //! Lists of values for settings, and the recipes that they span.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use facedata::{Kind, Options};
 use itertools::Itertools;
-use pipeline::{Method, Recipe, SETTINGS, Setting, Settings};
+use pipeline::{FeatureFile, Method, Recipe, SETTINGS, Setting, Settings};
 
 use crate::labels::Value;
 use crate::planned::Planned;
@@ -90,7 +91,7 @@ impl Grid {
     /// or values that it alone has, such as `lda full` or `dims=20`.
     pub fn test_against(&mut self, name: &str) {
         let words = name.split([' ', ',']).filter(|word| !word.is_empty());
-        self.planned.baseline = words.map(str::to_lowercase).collect();
+        self.planned.baseline = words.map(String::from).collect();
     }
 
     /// `options`, completed by what this grid says of the data: centring by the nose means that
@@ -101,6 +102,14 @@ impl Grid {
             options.range.get_or_insert_default();
         }
         options
+    }
+
+    /// The files that features are read from.
+    pub fn feature_files(&self) -> impl Iterator<Item = PathBuf> {
+        let values = self.values.get("features").into_iter().flatten();
+        values
+            .filter_map(|value| FeatureFile::path_in(value))
+            .map(PathBuf::from)
     }
 
     /// Whether no setting has been given.
@@ -239,7 +248,8 @@ fn is_auto_weight(key: &str, value: &str) -> bool {
 
 /// The numbers of a range `FIRST:LAST:STEP`, which may be in percent. Any other value stays as it is.
 fn spelt_out(value: String) -> Result<Vec<String>, Error> {
-    let Some(parts) = value.split(':').map(str::trim).collect_array::<3>() else {
+    let parts = value.split(':').map(str::trim).collect_array::<3>();
+    let Some(parts) = parts.filter(|_| FeatureFile::path_in(&value).is_none()) else {
         return Ok(vec![value]);
     };
     let unit = if parts[0].ends_with('%') { "%" } else { "" };

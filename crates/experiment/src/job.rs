@@ -13,12 +13,13 @@ use facedata::{Dataset, Design, Pair, Split};
 use itertools::Itertools;
 use pipeline::{Center, Networks, Preparation, Recipe};
 
-use self::describe::people_in;
 pub use self::describe::unused_eyes;
-pub(crate) use self::describe::{name_apart, without_effect};
+pub(crate) use self::describe::{name_apart, summarise, without_effect};
+use self::describe::{note_on_feature_files, people_in};
 pub use self::tuning::choose_recipe;
 use crate::grid::Choice;
 use crate::planned::Planned;
+use crate::run::exports;
 use crate::tables::Tables;
 use crate::{Error, Grid, Progress, Run, limits};
 
@@ -88,8 +89,12 @@ impl Job {
             planned.merge(&grid.planned);
             let of_grid = grid.choices(dataset.kind)?;
             unused.extend(grid.unused(&of_grid));
-            let is_uncentred =
-                |choice: &Choice| choice.candidates[0].preparation.center == Center::None;
+            let is_uncentred = |choice: &Choice| {
+                let Preparation {
+                    center, features, ..
+                } = choice.candidates[0].preparation;
+                center == Center::None && features.file().is_none()
+            };
             takes_images_unasked |= !grid.has("center") && of_grid.iter().any(is_uncentred);
             choices = choices
                 .into_iter()
@@ -181,10 +186,9 @@ impl Job {
             let mut run =
                 self.run_splits(&prepared, &splits, design.seed, extras, true, progress)?;
             run.protocol = design.name(&self.dataset);
-            run.files.push((
-                "splits.json".into(),
-                facedata::splits_to_json(&self.dataset, &splits).into_bytes(),
-            ));
+            exports::add_splits(&mut run, &self.dataset, &splits);
+            run.notes
+                .extend(note_on_feature_files(&self.recipes, &splits));
             all.push(run);
         }
         name_apart(&mut all);

@@ -1,7 +1,7 @@
 //! Short names for recipes.
 
 use facedata::Kind;
-use pipeline::{Method, Recipe, SETTINGS, Settings};
+use pipeline::{FeatureFile, Method, Recipe, SETTINGS, Settings};
 
 /// A setting's value in a run's recipes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,7 +29,20 @@ impl<'a> Value<'a> {
     }
 }
 
-/// The settings in which `recipes` differ, where they apply.
+/// The key under which a recipe of compared results has their name, if another has the same label.
+pub(crate) const SOURCE: &str = "source";
+/// The key under which another program's method says what it gave: [`SCORES`] or [`PREDICTIONS`].
+pub(crate) const GIVEN: &str = "given";
+pub(crate) const SCORES: &str = "scores";
+pub(crate) const PREDICTIONS: &str = "predictions";
+
+fn has_feature_file(settings: &Settings) -> bool {
+    settings
+        .get("features")
+        .is_some_and(|value| FeatureFile::path_in(value).is_some())
+}
+
+/// The settings in which `recipes` differ, where they apply. A file of features is always worth naming.
 pub fn varying(recipes: &[Settings]) -> Vec<&'static str> {
     let varies = |key: &&str| {
         let mut values = recipes.iter().filter_map(|settings| settings.get(*key));
@@ -40,7 +53,7 @@ pub fn varying(recipes: &[Settings]) -> Vec<&'static str> {
     SETTINGS
         .iter()
         .map(|setting| setting.key)
-        .filter(varies)
+        .filter(|key| varies(key) || (*key == "features" && recipes.iter().any(has_feature_file)))
         .collect()
 }
 
@@ -65,6 +78,7 @@ pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
         let is_stated = Value::of(value) != Value::Tuned;
         match *key {
             "method" | "recipe" => None,
+            "features" if let Some(path) = FeatureFile::path_in(value) => Some(path.into()),
             "face" | "metric" | "ica" | "kernel" if is_stated => Some(value.clone()),
             "drop" | "shrinkage" | "weight" | "cost" if value != "0" || *key == "weight" => {
                 Some(format!("{key}={value}"))
@@ -78,6 +92,7 @@ pub fn label_by(settings: &Settings, keys: &[&str]) -> String {
         .chain(method)
         .cloned()
         .chain(keys.iter().filter_map(word))
+        .chain(settings.get(SOURCE).map(|source| format!("({source})")))
         .collect::<Vec<_>>()
         .join(" ")
 }

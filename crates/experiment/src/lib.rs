@@ -5,6 +5,7 @@
 //! ```
 
 pub mod claims;
+mod compare;
 mod entry;
 mod error;
 mod grid;
@@ -27,6 +28,7 @@ pub mod summary;
 mod tables;
 pub mod text;
 
+pub use compare::{Collection, compare};
 pub use entry::Entry;
 pub use error::Error;
 pub use grid::Grid;
@@ -40,8 +42,8 @@ pub use plan::Plan;
 pub use prepared::write_prepared;
 pub use reproduction::{PLANS, reproduce, reproduction_inputs};
 pub use results::{
-    Answers, Cell, ConditionChoice, Curve, DataSummary, NotRun, PairAnswers, PairScore, Results,
-    Run, SampleSummary, Strip, Study, Variation,
+    Answers, Cell, ConditionChoice, Curve, DataSummary, Histogram, NotRun, PairAnswers, PairScore,
+    Results, Run, SampleSummary, Strip, Study, Variation,
 };
 pub use sheet::Sheet;
 pub use study::{SHIFTS, WEIGHTS, study};

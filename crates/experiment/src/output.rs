@@ -35,6 +35,20 @@ pub fn is_report_file(name: &str) -> bool {
 /// The hashes that each file may have. During a change it has the old and the new.
 type Manifest = BTreeMap<String, Vec<u64>>;
 
+/// An empty one if the folder has none that can be read. Names that lead out of the folder are left out.
+fn read_manifest(folder: &Path) -> Manifest {
+    let stored = fs::read(folder.join(MANIFEST)).ok();
+    let mut manifest: Manifest = stored
+        .and_then(|bytes| serde_json::from_slice(&bytes).ok())
+        .unwrap_or_default();
+    manifest.retain(|name, _| {
+        Path::new(name)
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)))
+    });
+    manifest
+}
+
 /// A set of files on their way into a folder.
 pub struct Output {
     folder: PathBuf,
@@ -68,18 +82,9 @@ impl Output {
             fs::create_dir(folder.join(DRAFT)).map(|()| lock)
         };
         let lock = claim().map_err(Error::io(folder))?;
-        let manifest = fs::read(folder.join(MANIFEST))
-            .ok()
-            .and_then(|bytes| serde_json::from_slice(&bytes).ok());
-        let mut manifest: Manifest = manifest.unwrap_or_default();
-        manifest.retain(|name, _| {
-            Path::new(name)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)))
-        });
         let mut output = Self {
             folder: folder.into(),
-            manifest,
+            manifest: read_manifest(folder),
             drafts: Vec::new(),
             is_private,
             _lock: lock,
@@ -132,6 +137,35 @@ impl Output {
             .map_err(Error::io(&self.folder.join(name)))?;
         self.drafts.push((name.into(), xxh3_64(bytes)));
         Ok(())
+    }
+
+    /// Refuses a `folder` whose earlier output holds one of the files that are being read, since new
+    /// output takes its place.
+    pub fn refuse_to_replace(
+        folder: &Path,
+        files: impl IntoIterator<Item = PathBuf>,
+    ) -> Result<(), Error> {
+        let Ok(whole) = folder.canonicalize() else {
+            return Ok(());
+        };
+        let manifest = read_manifest(folder);
+        let is_output = |file: &Path| {
+            let name = file
+                .canonicalize()
+                .ok()?
+                .strip_prefix(&whole)
+                .ok()?
+                .to_string_lossy()
+                .replace('\\', "/");
+            Some(manifest.contains_key(&name))
+        };
+        match files.into_iter().find(|file| is_output(file) == Some(true)) {
+            Some(file) => Err(Error::ReplacesInput {
+                folder: folder.into(),
+                file,
+            }),
+            None => Ok(()),
+        }
     }
 
     /// Marks a sub-folder as output, so that its pictures are never read as somebody's faces.

@@ -1,5 +1,6 @@
 //! Small pictures of faces, bases and mistakes.
 
+use std::cmp::Reverse;
 use std::collections::HashSet;
 use std::io::Cursor;
 
@@ -7,9 +8,11 @@ use base64::Engine;
 use facedata::{Dataset, FloatImage, Kind, Picture, Split};
 use image::imageops::{FilterType, resize};
 use image::{DynamicImage, GrayImage, ImageFormat};
+use itertools::Itertools;
 use pipeline::stages::{Reader, Table};
-use pipeline::{Face, Preparation, Recipe, Settings};
+use pipeline::{Face, Method, Preparation, Recipe, Settings};
 
+use crate::run::DIRECTIONS_SHOWN;
 use crate::run::cells::Used;
 use crate::tables::Tables;
 
@@ -19,6 +22,7 @@ use crate::{Error, Run, Strip};
 const HEIGHT: u32 = 96;
 const MOST_BASES: usize = 12;
 const MOST_MISTAKES: usize = 8;
+const REBUILT_FROM: [usize; 6] = [1, 2, 5, 10, 20, 50];
 
 pub(crate) fn encode(
     image: impl Into<DynamicImage>,
@@ -83,11 +87,11 @@ fn aligned(
     recipe: &Recipe,
 ) -> Result<Table, Error> {
     let window = recipe.preparation.window_alone();
-    // An embedder takes whole images of any size.
+    // Images that vectors were made from may have any size.
     let size = window.size.or(recipe
         .preparation
         .features
-        .are_embedded()
+        .are_vectors()
         .then_some((100, 120)));
     Ok(Table::prepare_one(
         &dataset.subset(samples),
@@ -155,20 +159,12 @@ pub(crate) fn bases(
             continue;
         }
         let table = prepared.of(&recipe.preparation);
-        let (view, size) = (
-            table.view(recipe.face, &split.train)?,
-            table.size(recipe.face),
-        );
-        let mut sum = vec![0.0; size.0 * size.1];
-        (0..split.train.len()).for_each(|row| {
-            sum.iter_mut()
-                .zip(view.row(row))
-                .for_each(|(sum, value)| *sum += value)
-        });
+        let size = table.size(recipe.face);
+        let mean = mean_face(table, recipe, split)?;
         let directions = (1..)
-            .zip(&measured.directions)
+            .zip(measured.directions.iter().take(DIRECTIONS_SHOWN))
             .map(|(number, values)| tile(format!("{number}"), &image_of(values, size), None));
-        let pictures = std::iter::once(tile("mean", &image_of(&sum, size), None))
+        let pictures = std::iter::once(tile("mean", &image_of(&mean, size), None))
             .chain(directions)
             .collect::<Result<_, _>>()?;
         strips.push(Strip {
@@ -177,7 +173,76 @@ pub(crate) fn bases(
             pictures,
         });
     }
+    let plain_pca = used.iter().zip(settings).filter(|(used, _)| {
+        used.recipe.fitting.method == Method::Pca && used.recipe.fitting.drop == 0
+    });
+    if let Some((used, settings)) =
+        plain_pca.min_by_key(|(used, _)| Reverse(used.measured.directions.len()))
+    {
+        strips.extend(rebuilt(
+            prepared.of(&used.recipe.preparation),
+            split,
+            used,
+            label_by(settings, &keys),
+        )?);
+    }
     Ok(strips)
+}
+
+fn mean_face(table: &Table, recipe: &Recipe, split: &Split) -> Result<Vec<f64>, Error> {
+    let rows = table.rows_of(&split.train);
+    let view = table.view(recipe.face, &rows)?;
+    let (width, height) = table.size(recipe.face);
+    let mut mean = vec![0.0; width * height];
+    for row in 0..rows.len() {
+        for (mean, value) in mean.iter_mut().zip(view.row(row)) {
+            *mean += value / rows.len() as f64;
+        }
+    }
+    Ok(mean)
+}
+
+/// A probe x as m + Σ ⟨x - m, uᵢ⟩ uᵢ, over more and more of the principal components uᵢ.
+fn rebuilt(
+    table: &Table,
+    split: &Split,
+    used: &Used<'_>,
+    title: String,
+) -> Result<Option<Strip>, Error> {
+    let Used { recipe, measured } = used;
+    let probes = table.rows_of(&split.probes());
+    if measured.directions.is_empty() || probes.is_empty() {
+        return Ok(None);
+    }
+    let size = table.size(recipe.face);
+    let face = table.view(recipe.face, &probes)?.row(0);
+    let range = face
+        .iter()
+        .map(|&value| value as f32)
+        .minmax()
+        .into_option();
+    let mut sum = mean_face(table, recipe, split)?;
+    let centred = face
+        .iter()
+        .zip(&sum)
+        .map(|(value, mean)| value - mean)
+        .collect_vec();
+    let mut pictures = Vec::new();
+    for (count, direction) in (1..).zip(&measured.directions) {
+        let weight: f64 = centred.iter().zip(direction).map(|(a, b)| a * b).sum();
+        for (sum, value) in sum.iter_mut().zip(direction) {
+            *sum += weight * value;
+        }
+        if REBUILT_FROM.contains(&count) || count == measured.directions.len() {
+            pictures.push(tile(format!("from {count}"), &image_of(&sum, size), range)?);
+        }
+    }
+    pictures.push(tile("the probe", &image_of(&face, size), range)?);
+    Ok(Some(Strip {
+        group: Strip::REBUILT.into(),
+        title,
+        pictures,
+    }))
 }
 
 /// Wrong matches of the best recipe on the last probe set, spread over the first repeat's.

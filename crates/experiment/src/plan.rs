@@ -102,6 +102,14 @@ impl Plan {
         inputs
     }
 
+    /// The files that features are read from.
+    pub fn feature_files(&self) -> impl Iterator<Item = PathBuf> {
+        self.data
+            .iter()
+            .chain(&self.recipes)
+            .flat_map(|block| block.grid.feature_files())
+    }
+
     /// Checks the whole plan, then runs it with the databases under `data`. A database that is
     /// absent or faulty is listed as not run, and the rest go on.
     pub fn run(

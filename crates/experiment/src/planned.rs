@@ -1,7 +1,7 @@
 //! The comparisons that were chosen before any result was seen. Only those count in the correction.
 
 use itertools::Itertools;
-use pipeline::Settings;
+use pipeline::{FeatureFile, Settings};
 
 use crate::Error;
 use crate::labels::{label_by, usual_settings, varying};
@@ -63,8 +63,14 @@ impl Planned {
             .collect_vec();
         let name = self.baseline.join(" ");
         let has = |settings: &Settings, word: &String| match word.split_once('=') {
-            Some((key, wanted)) => settings.get(key).is_some_and(|value| value == wanted),
-            None => settings.values().contains(word),
+            Some((key, wanted)) => settings
+                .get(&key.to_lowercase())
+                .is_some_and(|value| value.eq_ignore_ascii_case(wanted)),
+            None => settings.values().any(|value| {
+                FeatureFile::path_in(value)
+                    .unwrap_or(value)
+                    .eq_ignore_ascii_case(word)
+            }),
         };
         let fitting = recipes
             .iter()
@@ -72,7 +78,12 @@ impl Planned {
             .collect_vec();
         let listed =
             |places: &[usize]| facedata::some_of(places.iter().map(|&place| &labels[place]));
-        let problem = match (labels.iter().position(|label| *label == name), &fitting[..]) {
+        let problem = match (
+            labels
+                .iter()
+                .position(|label| label.eq_ignore_ascii_case(&name)),
+            &fitting[..],
+        ) {
             _ if recipes.len() < 2 => "has no other recipe to be tested against it".into(),
             (Some(place), _) | (None, &[place]) => return Ok(place),
             (None, []) => format!(

@@ -37,6 +37,9 @@ pub fn write_prepared(
     }
     let dataset = &dataset.clone().in_grey_levels()?;
     let recipe = grid.single(dataset.kind)?;
+    if recipe.preparation.features.file().is_some() {
+        return Err(pipeline::Error::FeaturesFromFile.into());
+    }
     // The default recipe's logarithm is a step of its features.
     let light = if grid.has("light") {
         recipe.preparation.light

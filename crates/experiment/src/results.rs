@@ -1,16 +1,20 @@
 //! What a run found. This is `results.json`, from which every report is drawn.
 
+mod curves;
 mod pairs;
 mod sheets;
 mod study;
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use pipeline::Settings;
 use serde::{Deserialize, Serialize};
 
+pub use self::curves::{Curve, Histogram};
 pub use self::pairs::{PairAnswers, PairScore};
 pub use self::study::{ConditionChoice, Study, Variation};
+use crate::text::{for_file_name, unique_name};
 use crate::{Error, limits};
 
 /// Everything that one command found.
@@ -56,8 +60,26 @@ pub struct DataSummary {
     pub not_comparable: Option<String>,
     /// The people's names.
     pub people: Vec<String>,
-    /// The samples.
+    /// The samples. In compared results they are followed by a nameless stand-in for each person,
+    /// since other programs' answers name people and no images.
     pub samples: Vec<SampleSummary>,
+}
+
+impl DataSummary {
+    /// The name and the person of each sample that is no stand-in.
+    pub fn images(&self) -> impl Iterator<Item = (&str, usize)> {
+        let named = self
+            .samples
+            .iter()
+            .take_while(|sample| !sample.name.is_empty());
+        named.map(|sample| (sample.name.as_str(), sample.person))
+    }
+
+    pub(crate) fn add_stand_ins(&mut self) {
+        self.samples.truncate(self.images().count());
+        self.samples
+            .extend((0..self.people.len()).map(|person| SampleSummary::new("", person)));
+    }
 }
 
 /// A sample, without its pixels.
@@ -76,6 +98,18 @@ pub struct SampleSummary {
     /// Whether the detector looked for a face in it in vain.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub has_no_face: bool,
+}
+
+impl SampleSummary {
+    pub(crate) fn new(name: &str, person: usize) -> Self {
+        Self {
+            name: name.into(),
+            person,
+            condition: None,
+            light_angle: None,
+            has_no_face: false,
+        }
+    }
 }
 
 /// A grid of recipes on one data set under one protocol.
@@ -136,6 +170,13 @@ pub struct Cell {
     pub verification: Option<Curve>,
     /// Known probes accepted under the right name, against strangers accepted under any.
     pub open_set: Option<Curve>,
+    /// The genuine distances and the impostors', or an even sample of those if they are many.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub distances: Option<Histogram>,
+    /// The share of the training images' variance in the first principal component, the first two,
+    /// and so on. Only the first split of a method that starts with PCA has it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub explained: Vec<f32>,
 }
 
 /// Lists with one entry for each probe.
@@ -149,41 +190,6 @@ pub struct Answers {
     pub rank_by_image: Vec<u32>,
     /// The same among people.
     pub rank_by_person: Vec<u32>,
-}
-
-/// True accepts at fixed rates of false accepts.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Curve {
-    /// The equal error rate.
-    pub equal_error_rate: f64,
-    /// Entry k is for a false-accept rate of 10^(-k / 12). The list ends at the lowest rate that
-    /// the number of impostors can measure.
-    pub true_accepts: Vec<f32>,
-}
-
-impl Curve {
-    const STEPS_PER_DECADE: usize = 12;
-
-    pub(crate) fn of(roc: &eval::Roc) -> Option<Self> {
-        let rates = (0..=5 * Self::STEPS_PER_DECADE)
-            .map_while(|step| roc.true_accepts_at(Self::false_accepts(step)));
-        Some(Self {
-            equal_error_rate: roc.equal_error_rate()?,
-            true_accepts: rates.map(|rate| rate as f32).collect(),
-        })
-    }
-
-    /// The false-accept rate at which a curve has its entry `step`.
-    pub fn false_accepts(step: usize) -> f64 {
-        10f64.powf(-(step as f64) / Self::STEPS_PER_DECADE as f64)
-    }
-
-    /// The true accepts at a false-accept rate of 10^-decades.
-    pub fn at(&self, decades: usize) -> Option<f64> {
-        self.true_accepts
-            .get(decades * Self::STEPS_PER_DECADE)
-            .map(|&rate| rate.into())
-    }
 }
 
 /// A row of small pictures.
@@ -200,6 +206,8 @@ pub struct Strip {
 impl Strip {
     /// The group of a face beside its halves.
     pub const HALVES: &str = "A face and its halves";
+    /// The group of a face that is rebuilt from more and more principal components.
+    pub const REBUILT: &str = "A face rebuilt from its components";
     /// The group of each linear method's mean face and first directions.
     pub const BASES: &str = "Mean faces and first directions";
 }
@@ -225,7 +233,7 @@ impl Answers {
 }
 
 impl Results {
-    /// The latest version of the format. It adds pairs and planned tests, so results without those are written in the first.
+    /// The latest version of the format. It adds pairs, planned tests and other programs' answers, so results without those are written in the first.
     pub const FORMAT: u64 = 2;
 
     /// Results that hold these runs.
@@ -242,10 +250,11 @@ impl Results {
     }
 
     fn format_of(runs: &[Run]) -> u64 {
-        if runs
-            .iter()
-            .all(|run| run.pairs.is_empty() && run.compared.is_empty())
-        {
+        if runs.iter().all(|run| {
+            run.pairs.is_empty()
+                && run.compared.is_empty()
+                && run.data.images().count() == run.data.samples.len()
+        }) {
             1
         } else {
             Self::FORMAT
@@ -309,6 +318,19 @@ impl Results {
             .for_each(|run| run.strips.clear());
     }
 
+    /// What starts the names of the files of each run, and then of each study. A single one needs none.
+    pub fn file_prefixes(&self) -> Vec<String> {
+        if self.all_runs().count() == 1 {
+            return vec![String::new()];
+        }
+        let mut taken = HashSet::new();
+        let prefix = |run: &Run| {
+            let names = [&run.experiment, &run.data.name, &run.protocol];
+            unique_name(&mut taken, names.map(|name| for_file_name(name)).join("-")) + "-"
+        };
+        self.all_runs().map(prefix).collect()
+    }
+
     /// The runs, and then those of the studies.
     pub fn all_runs(&self) -> impl Iterator<Item = &Run> {
         self.runs
@@ -318,6 +340,32 @@ impl Results {
 }
 
 impl Run {
+    pub(crate) fn empty(experiment: &str, data: DataSummary, protocol: &str) -> Self {
+        Self {
+            experiment: experiment.into(),
+            data,
+            protocol: protocol.into(),
+            seed: 0,
+            notes: Vec::new(),
+            recipes: Vec::new(),
+            cells: Vec::new(),
+            pairs: Vec::new(),
+            compared: Vec::new(),
+            strips: Vec::new(),
+            files: Vec::new(),
+        }
+    }
+
+    /// The person whom the probe at this place in `answers` was taken for. One with no face, or with
+    /// no answer from another program, was taken for nobody.
+    pub fn predicted(&self, answers: &Answers, place: usize) -> Option<usize> {
+        let [probe, nearest] = [&answers.probes, &answers.nearest]
+            .map(|list| &self.data.samples[list[place] as usize]);
+        let is_right = answers.rank_by_person[place] == 1;
+        (is_right || (!probe.has_no_face && nearest.person != probe.person))
+            .then_some(nearest.person)
+    }
+
     /// Whether every index is in range, which the reports rely on.
     fn is_consistent(&self) -> bool {
         let DataSummary {

@@ -21,6 +21,9 @@ pub(crate) const SHARED_POOL: usize = 8192;
 /// Splits with more training rows than this fill the processor and the memory one at a time.
 pub(crate) const LARGE_SPLIT: usize = 2000;
 pub(crate) const DIRECTIONS_SHOWN: usize = 5;
+/// The principal components that a face is rebuilt from at most, and the values that they may hold in all.
+const REBUILT_COMPONENTS: usize = 100;
+const REBUILT_VALUES: usize = 1 << 20;
 
 /// A split, and what to keep from it besides ranks.
 #[derive(Clone, Copy)]
@@ -30,6 +33,9 @@ pub(crate) struct Request<'a> {
     /// Whether the curves are left to be drawn from scores that are kept.
     pub keep_scores: bool,
     pub export_scores: bool,
+    /// Whether some distances are kept for a histogram.
+    pub sample_distances: bool,
+    pub keep_variances: bool,
     pub keep_directions: bool,
     pub keep_codes: bool,
 }
@@ -41,6 +47,8 @@ impl<'a> Request<'a> {
             curves: false,
             keep_scores: false,
             export_scores: false,
+            sample_distances: false,
+            keep_variances: false,
             keep_directions: false,
             keep_codes: false,
         }
@@ -54,6 +62,8 @@ pub(crate) struct Measured {
     pub energy: Option<f64>,
     pub converged: Option<bool>,
     pub directions: Vec<Vec<f64>>,
+    /// The cumulative shares of variance of its PCA step.
+    pub explained: Vec<f32>,
     /// The samples that were encoded, and their codes.
     pub codes: Option<(Vec<usize>, Codes)>,
     /// One for each probe set.

@@ -1,9 +1,13 @@
 //! A table, and its forms as text.
 
+mod latex;
+
+use std::collections::HashMap;
+
 use serde_json::Value;
 
 use crate::Entry;
-use crate::text::{for_csv, for_latex, for_markdown};
+use crate::text::{for_csv, for_markdown, to_csv};
 
 /// A table of texts, numbers and truth values.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -95,6 +99,86 @@ impl Sheet {
         self.keeping(&kept)
     }
 
+    /// The same table with the best entry marked in each column that has an `aim`: 1 for the highest, and
+    /// -1 for the lowest. Rows compete if they agree in the column `probes`, or there is none.
+    pub fn with_best(mut self, aims: &[(&str, f64)]) -> Self {
+        let column_of = |name: &str| self.header.iter().position(|other| other == name);
+        let probes = column_of("probes");
+        let group = |row: &[Entry]| probes.map(|column| row[column].to_string());
+        for (column, aim) in aims
+            .iter()
+            .filter_map(|&(name, aim)| Some((column_of(name)?, aim)))
+        {
+            let mut merits: HashMap<_, Vec<f64>> = HashMap::new();
+            for row in &self.rows {
+                merits
+                    .entry(group(row))
+                    .or_default()
+                    .extend(row[column].number().map(|number| aim * number));
+            }
+            for row in &mut self.rows {
+                let rivals = &merits[&group(row)];
+                let is_best = |number: f64| {
+                    rivals.len() > 1 && rivals.iter().all(|&rival| rival <= aim * number)
+                };
+                if row[column].number().is_some_and(is_best) {
+                    row[column] = Entry::Best(Box::new(std::mem::take(&mut row[column])));
+                }
+            }
+        }
+        self
+    }
+
+    /// The same table with one unrounded number in each cell, and so with two columns for an interval or a fraction.
+    pub fn in_plain_numbers(&self) -> Self {
+        let mut plain = Self {
+            header: Vec::new(),
+            rows: vec![Vec::new(); self.rows.len()],
+            ..self.clone()
+        };
+        for (column, name) in self.header.iter().enumerate() {
+            let entries = || {
+                self.rows
+                    .iter()
+                    .map(|row| row.get(column).unwrap_or(&Entry::Empty))
+            };
+            let names = match entries().max_by_key(|entry| entry.parts().len()) {
+                Some(Entry::Fraction(_)) => vec![name.clone(), "total".into()],
+                Some(Entry::Span(_)) => vec![format!("{name} low"), format!("{name} high")],
+                Some(Entry::Several(entries)) => self
+                    .part_names(entries.len())
+                    .iter()
+                    .map(|part| format!("{name} {part}"))
+                    .collect(),
+                _ => vec![name.clone()],
+            };
+            for (row, entry) in plain.rows.iter_mut().zip(entries()) {
+                let mut parts = entry.parts();
+                parts.resize(names.len(), Entry::Empty);
+                row.extend(parts);
+            }
+            plain.header.extend(names);
+        }
+        plain
+    }
+
+    /// A table whose cells hold several numbers ends its title with what they are: `..., L1 / L2`.
+    fn part_names(&self, count: usize) -> Vec<String> {
+        let mut named = self
+            .title
+            .rsplit(", ")
+            .next()
+            .unwrap_or_default()
+            .split(" / ");
+        (1..=count)
+            .map(|number| {
+                named
+                    .next()
+                    .map_or_else(|| number.to_string(), String::from)
+            })
+            .collect()
+    }
+
     fn keeping(mut self, kept: &[bool]) -> Self {
         for column in (0..kept.len()).rev().filter(|&column| !kept[column]) {
             self.header.remove(column);
@@ -107,10 +191,23 @@ impl Sheet {
 
     /// The header and then each row, with `escape` applied to each cell.
     pub fn lines(&self, escape: fn(&str) -> String) -> impl Iterator<Item = Vec<String>> {
+        self.lines_with(escape, |text| text)
+    }
+
+    /// The same, with the best entries made `bold`.
+    fn lines_with(
+        &self,
+        escape: fn(&str) -> String,
+        bold: fn(String) -> String,
+    ) -> impl Iterator<Item = Vec<String>> {
+        let show = move |cell: &Entry| {
+            let text = escape(&cell.to_string());
+            if cell.is_best() { bold(text) } else { text }
+        };
         let rows = self
             .rows
             .iter()
-            .map(move |row| row.iter().map(|cell| escape(&cell.to_string())).collect());
+            .map(move |row| row.iter().map(show).collect());
         std::iter::once(self.header.iter().map(|name| escape(name)).collect()).chain(rows)
     }
 
@@ -125,13 +222,11 @@ impl Sheet {
 
     /// CSV, in which no cell can run as a formula.
     pub fn to_csv(&self) -> String {
-        let mut writer = csv::WriterBuilder::new()
-            .flexible(true)
-            .from_writer(Vec::new());
-        // Writing to memory cannot fail.
-        self.lines(for_csv)
-            .for_each(|line| _ = writer.write_record(line));
-        String::from_utf8_lossy(&writer.into_inner().unwrap_or_default()).into_owned()
+        to_csv(|write| {
+            for line in self.lines(for_csv) {
+                write(&line.iter().map(String::as_str).collect::<Vec<_>>());
+            }
+        })
     }
 
     /// An array with an object for each row.
@@ -150,7 +245,9 @@ impl Sheet {
 
     /// A Markdown table.
     pub fn to_markdown(&self) -> String {
-        let mut lines: Vec<_> = self.lines(for_markdown).collect();
+        let mut lines: Vec<_> = self
+            .lines_with(for_markdown, |text| format!("**{text}**"))
+            .collect();
         lines.insert(
             1,
             self.numeric()
@@ -166,26 +263,6 @@ impl Sheet {
             "**{}**\n\n{table}\n{}\n",
             for_markdown(&self.title),
             for_markdown(&self.note)
-        )
-    }
-
-    /// A LaTeX table that needs the `booktabs` package.
-    pub fn to_latex(&self) -> String {
-        let mut lines: Vec<_> = self
-            .lines(for_latex)
-            .map(|line| format!("{} \\\\", line.join(" & ")))
-            .collect();
-        lines.insert(1, r"\midrule".into());
-        let columns: String = self
-            .numeric()
-            .iter()
-            .map(|&right| if right { 'r' } else { 'l' })
-            .collect();
-        let caption = for_latex(format!("{}. {}", self.title, self.note).trim_end());
-        format!(
-            "\\begin{{table}}\n\\centering\\small\n\\caption{{{caption}}}\n\\begin{{tabular}}{{{columns}}}\n\\toprule\n{}\n\
-             \\bottomrule\n\\end{{tabular}}\n\\end{{table}}\n",
-            lines.join("\n")
         )
     }
 }

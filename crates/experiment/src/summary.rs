@@ -8,6 +8,7 @@ use eval::{Accuracy, Difference, Estimate, Interval, Jackknife};
 use indexmap::IndexMap;
 use pipeline::Settings;
 
+use crate::labels::{GIVEN, PREDICTIONS};
 pub use crate::labels::{label, label_by, varying};
 use crate::{Cell, Curve, Run, SampleSummary};
 
@@ -108,9 +109,16 @@ impl<'a> Pooled<'a> {
         settings
     }
 
-    /// False for an SVM or CRC, which rank people and never gallery images.
+    /// False for another program's predictions, which say only who came first.
+    pub fn has_ranks(&self) -> bool {
+        self.setting(GIVEN) != PREDICTIONS
+    }
+
+    /// False for an SVM, CRC and other programs, which rank people and never gallery images.
     pub fn ranks_images(&self) -> bool {
-        self.setting("method") != "svm" && !["svm", "crc"].contains(&self.setting("classifier"))
+        self.setting(GIVEN).is_empty()
+            && self.setting("method") != "svm"
+            && !["svm", "crc"].contains(&self.setting("classifier"))
     }
 
     /// The right answers at rank 1.
@@ -172,6 +180,11 @@ impl<'a> Pooled<'a> {
     }
 
     fn jackknife(&self) -> Jackknife {
+        self.jackknife_with(self.has_ranks())
+    }
+
+    /// Without `runners_up`, a wrong answer stays wrong when the person whom it names is left out.
+    fn jackknife_with(&self, runners_up: bool) -> Jackknife {
         let person_of = |sample: u32| self.run.data.samples[sample as usize].person;
         let mut jackknife = Jackknife::default();
         for Cell { answers, .. } in &self.cells {
@@ -183,7 +196,11 @@ impl<'a> Pooled<'a> {
             {
                 jackknife.add(
                     person_of(answers.probes[at]),
-                    rank as usize,
+                    if runners_up || rank == 1 {
+                        rank as usize
+                    } else {
+                        usize::MAX
+                    },
                     person_of(answers.nearest[at]),
                 );
             }
@@ -259,9 +276,12 @@ impl<'a> Pooled<'a> {
                 .filter(|(a, b)| a.1 == first && b.1 != first)
                 .count()
         };
+        let runners_up = self.has_ranks() && other.has_ranks();
         Comparison {
             gain: self.rate() - other.rate(),
-            by_person: self.jackknife().against(&other.jackknife()),
+            by_person: self
+                .jackknife_with(runners_up)
+                .against(&other.jackknife_with(runners_up)),
             mcnemar: (self.cells.len() == 1).then(|| eval::mcnemar(only(true), only(false))),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use unicode_normalization::UnicodeNormalization;
+
 /// `text` with control characters, and those that reorder text, written as escapes. It is safe
 /// for a terminal, and the first step for every other output.
 pub fn visible(text: &str) -> String {
@@ -29,7 +31,7 @@ fn escaped(text: &str, replacement: impl Fn(char) -> Option<&'static str>) -> St
 pub(crate) fn for_csv(text: &str) -> String {
     let is_number = text
         .bytes()
-        .all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'+' | b'-'))
+        .all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'e' | b'+' | b'-'))
         && text.parse::<f64>().is_ok();
     let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) && !is_number {
         "'"
@@ -37,6 +39,16 @@ pub(crate) fn for_csv(text: &str) -> String {
         ""
     };
     format!("{guard}{}", visible(text))
+}
+
+/// The CSV of the lines that `fill` writes, whose cells have been through [`for_csv`].
+pub(crate) fn to_csv(fill: impl FnOnce(&mut dyn FnMut(&[&str]))) -> String {
+    let mut writer = csv::WriterBuilder::new()
+        .flexible(true)
+        .from_writer(Vec::new());
+    // Writing to memory cannot fail.
+    fill(&mut |line| _ = writer.write_record(line));
+    String::from_utf8_lossy_owned(writer.into_inner().unwrap_or_default())
 }
 
 pub(crate) fn for_markdown(text: &str) -> String {
@@ -59,7 +71,36 @@ pub(crate) fn for_markdown(text: &str) -> String {
     })
 }
 
+/// Text that every engine compiles. pdfTeX knows few letters beyond Western Europe's, so it gets the
+/// others without their accents, or as their numbers. XeTeX and LuaTeX, which have `\Umathchar`, get them as they are.
 pub(crate) fn for_latex(text: &str) -> String {
+    let mut latex = String::new();
+    for c in with_latex_escapes(text).nfc() {
+        if is_known_to_pdftex(c) {
+            latex.push(c);
+            continue;
+        }
+        let base = c.nfd().next().filter(char::is_ascii_alphabetic);
+        let plain = base.map_or_else(|| format!("{{[}}U+{:04X}]", u32::from(c)), String::from);
+        latex += &format!(r"\ifdefined\Umathchar {c}\else {plain}\fi{{}}");
+    }
+    latex
+}
+
+/// Whether pdfTeX can set `c` with no package loaded.
+fn is_known_to_pdftex(c: char) -> bool {
+    // Grave, acute, circumflex, tilde, macron, breve, dot, diaeresis, ring, double acute, caron and cedilla.
+    const ACCENTS: &str =
+        "\u{300}\u{301}\u{302}\u{303}\u{304}\u{306}\u{307}\u{308}\u{30a}\u{30b}\u{30c}\u{327}";
+    let has_known_accent = || {
+        c.nfd()
+            .nth(1)
+            .is_some_and(|accent| ACCENTS.contains(accent))
+    };
+    c.is_ascii() || "ßÆæØøŒœŁłı°±×–—‘’“”".contains(c) || (c < '\u{180}' && has_known_accent())
+}
+
+fn with_latex_escapes(text: &str) -> String {
     escaped(text, |c| {
         Some(match c {
             '\\' => r"\textbackslash{}",

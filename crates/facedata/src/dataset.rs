@@ -7,7 +7,6 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::error::some_of;
-use crate::order::natural_order;
 use crate::{
     Error, Frame, Landmarks, LookAlikes, Name, Picture, Protocol, RangeFormat, Role, Synthetic,
 };
@@ -165,7 +164,7 @@ impl Dataset {
     pub(crate) fn new(name: &str, named: Vec<(Name, Sample)>) -> Self {
         let mut people: Vec<Name> = named.iter().map(|(person, _)| person.clone()).collect();
         people.dedup();
-        people.sort_by(|a, b| natural_order(a, b));
+        people.sort_by(Name::natural_cmp);
         people.dedup();
         let numbers: HashMap<&Name, usize> = people.iter().zip(0..).collect();
         let samples = named.into_iter().map(|(person, sample)| Sample {

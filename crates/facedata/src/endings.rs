@@ -201,3 +201,50 @@ impl<'a> Index<'a> {
         }
     }
 }
+
+/// Finds images among some names, where no file is at hand. Either path may be an ending of the other.
+pub struct Finder {
+    keys: Vec<String>,
+    exact: HashMap<String, usize>,
+    by_ending: HashMap<String, Vec<usize>>,
+}
+
+impl Finder {
+    /// A finder among these names.
+    pub fn new<'a>(names: impl IntoIterator<Item = &'a str>) -> Self {
+        let mut finder = Self {
+            exact: HashMap::new(),
+            keys: Vec::new(),
+            by_ending: HashMap::new(),
+        };
+        for (place, name) in names.into_iter().enumerate() {
+            finder.exact.insert(name.into(), place);
+            let key = key(name);
+            for ending in endings(&key) {
+                finder
+                    .by_ending
+                    .entry(ending.into())
+                    .or_default()
+                    .push(place);
+            }
+            finder.keys.push(key);
+        }
+        finder
+    }
+
+    /// The place of the one name that fits `written`.
+    pub fn find(&self, written: &str) -> Option<usize> {
+        // A name that starts as a formula does has an apostrophe before it in the CSV that we write.
+        let unguarded = written.strip_prefix('\'').unwrap_or(written);
+        if let Some(&place) = self.exact.get(written).or(self.exact.get(unguarded)) {
+            return Some(place);
+        }
+        let key = key(written);
+        let (ending, fitting) =
+            endings(&key).find_map(|ending| Some((ending, self.by_ending.get(ending)?)))?;
+        match fitting[..] {
+            [only] if ending == key || ending == self.keys[only] => Some(only),
+            _ => None,
+        }
+    }
+}

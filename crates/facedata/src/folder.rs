@@ -175,7 +175,7 @@ impl Listing {
             .collect()
     }
 
-    fn images(&self) -> Result<Vec<&Entry>, Error> {
+    pub(crate) fn images(&self) -> Result<Vec<&Entry>, Error> {
         let found: Vec<_> = self
             .files
             .par_iter()
@@ -232,7 +232,7 @@ pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
     images.retain(|(parts, _)| parts.len() > 1);
     if images.is_empty() {
         let problem = "no sub-folder holds an image; give a folder with one sub-folder for each person, \
-                       or a CSV list with the columns path and subject";
+                       or a CSV list with the columns path and subject, or mark the person in the files' names with the option `pattern`";
         return Err(Error::content(&listing.root, problem));
     }
     // An archive often unpacks into one folder that holds the people, and perhaps a loose picture.
@@ -257,7 +257,26 @@ pub(crate) fn read(listing: &Listing, name: &str) -> Result<Dataset, Error> {
     });
     let mut dataset = Dataset::checked(&listing.root, name, named.collect())?;
     dataset.passed_over = listing.passed_over(&dataset);
+    dataset.notes.extend(note_on_groups(&dataset));
     Ok(dataset)
+}
+
+/// Sub-folders that no two people share may be their sessions, or they may be the people.
+fn note_on_groups(dataset: &Dataset) -> Option<String> {
+    let mut owners = HashMap::new();
+    for sample in &dataset.samples {
+        if *owners
+            .entry(sample.condition.as_ref()?)
+            .or_insert(sample.person)
+            != sample.person
+        {
+            return None;
+        }
+    }
+    (owners.len() > dataset.people.len()).then(|| format!(
+        "The folders {} were taken for people. If they are groups of people, give the pattern {{group}}/{{person}}/*.",
+        some_of(&dataset.people)
+    ))
 }
 
 /// An image, with the parts of its path from its person's folder on.

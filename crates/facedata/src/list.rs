@@ -27,21 +27,8 @@ pub(crate) fn read(path: &Path, name: &str) -> Result<Dataset, Error> {
         .iter()
         .filter(|row| row.cells != header.cells && !is_comment(row))
     {
-        if row.cells.len() > header.cells.len() {
-            let problem = format!(
-                "it has more than {} cells; put quotes around a cell that holds the separator",
-                header.cells.len()
-            );
-            return Err(sheet.error(row, problem));
-        }
-        let needed = |column, what| {
-            row.cell(column).ok_or_else(|| {
-                sheet.error(
-                    row,
-                    format!("it has no {what}; add one, or remove the line"),
-                )
-            })
-        };
+        sheet.check_length(row, &header)?;
+        let needed = |column, what| sheet.needed(row, column, what);
         let (written, person) = (
             needed(paths, "path")?,
             Name::new(needed(subjects, "subject")?),

@@ -1,6 +1,7 @@
 //! Samples as the rows of a matrix: NumPy's `.npy` and `.npz`, and MATLAB's `fea` and `gnd`.
 
 mod array;
+mod features;
 mod labels;
 mod matlab;
 mod numpy;

@@ -52,6 +52,11 @@ impl Name {
         &self.0
     }
 
+    /// The order of a data set's people, in which `s2` comes before `s10`.
+    pub fn natural_cmp(&self, other: &Self) -> std::cmp::Ordering {
+        crate::order::natural_order(self, other)
+    }
+
     /// Why this name cannot tell one person from another, and the remedy, if it cannot.
     pub fn fault(&self) -> Option<&'static str> {
         let text = self.as_str();

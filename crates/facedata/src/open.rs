@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::decode::first_bytes;
 use crate::folder::Listing;
 use crate::matrix::{self, Container};
-use crate::{Database, Dataset, Error, Kind, Options, eye_files, folder, list};
+use crate::{Database, Dataset, Error, Kind, Options, eye_files, folder, list, pattern};
 
 /// Opens a known database's folder, a folder with a sub-folder for each person, a list or a matrix.
 pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Dataset, Error> {
@@ -16,6 +16,7 @@ pub fn open(path: impl AsRef<Path>, options: &Options) -> Result<Dataset, Error>
 impl Database {
     /// Reads a whole copy. A partial copy of an open database is an error.
     pub fn open(self, folder: &Path, options: &Options) -> Result<Dataset, Error> {
+        refuse_pattern(folder, options)?;
         let listing = Listing::of(folder)?;
         let dataset = self.read(&listing)?;
         match self.shortfall(&dataset) {
@@ -25,6 +26,16 @@ impl Database {
             )),
             None => options.complete(Part::of_images(dataset, Some(&listing))),
         }
+    }
+}
+
+fn refuse_pattern(path: &Path, options: &Options) -> Result<(), Error> {
+    match options.pattern {
+        Some(_) => Err(Error::content(
+            path,
+            "it names its people itself, so leave the option `pattern` out",
+        )),
+        None => Ok(()),
     }
 }
 
@@ -62,12 +73,14 @@ impl Part {
             let name = whole
                 .file_name()
                 .map_or("data".into(), |name| name.to_string_lossy());
-            let dataset = match Database::recognise(&listing) {
-                Some(database) => database.read_any(&listing, &name)?,
-                None => folder::read(&listing, &name)?,
+            let dataset = match (&options.pattern, Database::recognise(&listing)) {
+                (Some(pattern), _) => pattern::read(&listing, &name, pattern)?,
+                (None, Some(database)) => database.read_any(&listing, &name)?,
+                (None, None) => folder::read(&listing, &name)?,
             };
             return Ok(Self::of_images(dataset, Some(&listing)));
         }
+        refuse_pattern(path, options)?;
         let name = whole.file_stem().unwrap_or_default().to_string_lossy();
         if let Some(container) = Container::of(&first_bytes(path)?) {
             let matrix::Labelled {
@@ -113,6 +126,7 @@ impl Part {
 impl Options {
     /// Applies these options to data that were generated, and so opened without them.
     pub fn apply(&self, dataset: Dataset) -> Result<Dataset, Error> {
+        refuse_pattern(Path::new(&dataset.name), self)?;
         if self.range.is_some() && dataset.samples.iter().any(|sample| sample.path().is_none()) {
             return Err(Error::content(
                 Path::new(&dataset.name),

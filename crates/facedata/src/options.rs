@@ -19,6 +19,9 @@ pub struct Options {
     pub labels: Option<PathBuf>,
     /// The width and height of the images that a matrix's rows hold.
     pub shape: Option<(u32, u32)>,
+    /// Where the person stands in each path under a folder, such as `{person}_{number}` or
+    /// `{group}/{person}/*`.
+    pub pattern: Option<String>,
     /// Reads the images as range images.
     pub range: Option<RangeFormat>,
 }

@@ -23,7 +23,7 @@ pub enum Protocol {
     /// `roles`: fit on `train` (on the gallery if there is none), and match against `gallery`.
     /// `roles:A+B/C` fits on the roles A and B, and matches against C.
     Roles(Option<(Vec<String>, Vec<String>)>),
-    /// `FILE.json`: splits that were saved.
+    /// `FILE.json` or `FILE.csv`: splits that were saved.
     Saved(PathBuf),
     /// One of a database's own, such as Yale's `name-order`.
     Named(String),
@@ -64,7 +64,12 @@ impl FromStr for Protocol {
                 kind.trim().to_lowercase().as_str(),
                 argument.split_once('/'),
             ) {
-                _ if text.to_lowercase().ends_with(".json") => Self::Saved(text.into()),
+                _ if [".json", ".csv"]
+                    .iter()
+                    .any(|ending| text.to_lowercase().ends_with(ending)) =>
+                {
+                    Self::Saved(text.into())
+                }
                 ("first", _) => Self::First(count(1)?),
                 ("random", _) => Self::Random(count(1)?),
                 ("kfold", _) => Self::KFold(count(2)?),

@@ -1,5 +1,7 @@
 //! Splits in a file, so that they can be run again.
 
+mod table;
+
 use std::collections::HashMap;
 use std::path::Path;
 
@@ -62,6 +64,18 @@ pub fn splits_to_json(dataset: &Dataset, splits: &[Split]) -> String {
 }
 
 pub(crate) fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Split>, Error> {
+    if path
+        .extension()
+        .is_some_and(|ending| ending.eq_ignore_ascii_case("csv"))
+    {
+        return table::read(path, dataset);
+    }
+    let names = dataset.samples.iter().map(|sample| sample.name.as_str());
+    splits_from_file(path, &names.collect::<Vec<_>>())
+}
+
+/// The splits in a file that [`splits_to_json`] wrote, as indices into the `images` of these names.
+pub fn splits_from_file(path: &Path, images: &[&str]) -> Result<Vec<Split>, Error> {
     let bytes = read_file(path, limits::TEXT_BYTES)?;
     let file: File =
         serde_json::from_str(&encoding_rs::UTF_8.decode(&bytes).0).map_err(|error| {
@@ -79,12 +93,7 @@ pub(crate) fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Split>, Error> 
             ),
         ));
     }
-    let places: HashMap<&String, usize> = dataset
-        .samples
-        .iter()
-        .map(|sample| &sample.name)
-        .zip(0..)
-        .collect();
+    let places: HashMap<&str, usize> = images.iter().copied().zip(0..).collect();
     let mut listed = 0usize;
     let mut expand = |runs: &Runs| {
         let mut indices = Vec::new();
@@ -108,7 +117,7 @@ pub(crate) fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Split>, Error> 
                         format!("it uses the image `{name}`, which these data lack"),
                     )
                 };
-                indices.push(*places.get(name).ok_or_else(missing)?);
+                indices.push(*places.get(name.as_str()).ok_or_else(missing)?);
             }
         }
         indices.sort_unstable();

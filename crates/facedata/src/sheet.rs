@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::decode::read_file;
-use crate::{Error, limits};
+use crate::{Error, Name, limits};
 
 const SEPARATORS: [u8; 5] = *b",;\t| ";
 /// How many rows from the top the table must start within.
@@ -80,13 +80,6 @@ impl Sheet {
             .from_reader(self.text.as_bytes());
         // Flexible records from valid UTF-8 in memory cannot fail.
         reader.into_records().flatten().filter_map(move |record| {
-            let unquoted = |cell: &str| {
-                let cell = cell.trim();
-                cell.strip_prefix('"')
-                    .and_then(|rest| rest.strip_suffix('"'))
-                    .unwrap_or(cell)
-                    .to_owned()
-            };
             let mut cells: Vec<String> = match separator {
                 b' ' => record
                     .iter()
@@ -108,6 +101,16 @@ impl Sheet {
                 cells,
             })
         })
+    }
+
+    /// Each line that holds something, as one cell.
+    pub(crate) fn lines(&self) -> Vec<Row> {
+        let numbered = (1..).zip(self.text.lines());
+        let rows = numbered.map(|(line, text)| Row {
+            line,
+            cells: vec![unquoted(text)],
+        });
+        rows.filter(|row| !row.cells[0].is_empty()).collect()
     }
 
     /// The rows from the first that `starts` accepts, under whichever separator gives such a row
@@ -152,6 +155,44 @@ impl Sheet {
         }
     }
 
+    /// The cell of `row` in `column`, which must hold `what`.
+    pub(crate) fn needed<'a>(
+        &self,
+        row: &'a Row,
+        column: Option<usize>,
+        what: &str,
+    ) -> Result<&'a str, Error> {
+        let problem = || format!("it has no {what}; add one, or remove the line");
+        row.cell(column).ok_or_else(|| self.error(row, problem()))
+    }
+
+    /// The whole number in `column`, or 1 if there is no such column.
+    pub(crate) fn ordinal(
+        &self,
+        row: &Row,
+        column: Option<usize>,
+        what: &str,
+    ) -> Result<usize, Error> {
+        if column.is_none() {
+            return Ok(1);
+        }
+        let cell = self.needed(row, column, what)?;
+        let problem = |_| self.error(row, format!("the {what} `{cell}` should be a whole number"));
+        Name::new(cell).parse().map_err(problem)
+    }
+
+    /// Refuses a row that goes on past the `header`.
+    pub(crate) fn check_length(&self, row: &Row, header: &Row) -> Result<(), Error> {
+        if row.cells.len() <= header.cells.len() {
+            return Ok(());
+        }
+        let problem = format!(
+            "it has more than {} cells; put quotes around a cell that holds the separator",
+            header.cells.len()
+        );
+        Err(self.error(row, problem))
+    }
+
     pub(crate) fn error(&self, row: &Row, problem: impl Into<String>) -> Error {
         Error::Line {
             path: self.path.clone(),
@@ -161,11 +202,19 @@ impl Sheet {
     }
 }
 
+fn unquoted(cell: &str) -> String {
+    let cell = cell.trim();
+    cell.strip_circumfix('"', '"').unwrap_or(cell).to_owned()
+}
+
 /// A finite number with a decimal point or comma. Coordinates need no thousands separator.
 pub(crate) fn number(cell: &str) -> Option<f32> {
-    cell.replace(',', ".")
-        .replace('\u{2212}', "-")
+    with_decimal_point(cell)
         .parse()
         .ok()
         .filter(|value: &f32| value.is_finite())
+}
+
+pub(crate) fn with_decimal_point(cell: &str) -> String {
+    cell.replace(',', ".").replace('\u{2212}', "-")
 }

@@ -23,6 +23,14 @@ pub enum Error {
         "the faces fill only a small part of these images, so the background would be matched and not the face; pass --center face, or --recipe photo. To take the whole images all the same, pass --center none"
     )]
     Scenes,
+    #[error(
+        "a half-face or a mirror image of features from a file needs those of the mirror images too; save them in {0}, in the same shape and order"
+    )]
+    NoMirrorFeatures(std::path::PathBuf),
+    #[error(
+        "features from a file serve only `evaluate` and plans, since nothing here can compute them for another image; choose other features"
+    )]
+    FeaturesFromFile,
     #[error("{name}: {cause}")]
     Sample { name: String, cause: Box<Error> },
     #[error("it is {} x {}, but {other} is {} x {}; give all images one size with --size WxH", found.0, found.1, expected.0, expected.1)]

@@ -10,6 +10,7 @@
 mod codes;
 mod encoder;
 mod error;
+mod feature_file;
 pub mod limits;
 mod methods;
 mod networks;
@@ -22,6 +23,7 @@ pub mod stages;
 pub use classify::Metric;
 pub use error::Error;
 pub use facedata;
+pub use feature_file::FeatureFile;
 pub use methods::{Classifier, Dims, Fitting, Gamma, Method, SvmKernel};
 pub use networks::{Networks, data_folder};
 pub use neural;

@@ -2,6 +2,8 @@
 
 use strum::{Display, EnumString, VariantNames};
 
+use crate::FeatureFile;
+
 /// How a face is found in its image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, VariantNames)]
 #[strum(serialize_all = "kebab-case")]
@@ -52,9 +54,26 @@ pub enum Features {
     Embedding,
     /// The embedding of the face once its pixels are averaged with their mirror image.
     SymmetricEmbedding,
+    /// Those that another program computed. No other step of a preparation applies to them.
+    #[strum(to_string = "file:{0}")]
+    File(FeatureFile),
 }
 
 impl Features {
+    /// Their file, if they come from one.
+    pub fn file(self) -> Option<FeatureFile> {
+        if let Self::File(file) = self {
+            Some(file)
+        } else {
+            None
+        }
+    }
+
+    /// Whether they are a plain vector, and no picture that could be mirrored.
+    pub fn are_vectors(self) -> bool {
+        self.are_embedded() || self.file().is_some()
+    }
+
     /// Whether they come from the embedder.
     pub fn are_embedded(self) -> bool {
         matches!(self, Self::Embedding | Self::SymmetricEmbedding)

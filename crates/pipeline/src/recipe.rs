@@ -94,10 +94,10 @@ impl Recipe {
         }
     }
 
-    /// How a row of the table is read. An embedding stands there beside that of its mirror image, as
+    /// How a row of the table is read. A vector of features stands there beside that of its mirror image, as
     /// the left half of a picture does beside the right, so the full face is the left half alone.
     pub fn view(&self) -> Face {
-        if self.face == Face::Full && self.preparation.features.are_embedded() {
+        if self.face == Face::Full && self.preparation.features.are_vectors() {
             Face::Left
         } else {
             self.face

@@ -9,8 +9,8 @@ use facedata::Kind;
 use strum::VariantNames;
 
 use crate::{
-    Center, Classifier, Components, Dims, Error, Face, Gamma, IcaSolver, Recipe, RecipeName,
-    Scaling, SvmKernel, limits,
+    Center, Classifier, Components, Dims, Error, Face, FeatureFile, Features, Gamma, IcaSolver,
+    Preparation, Recipe, RecipeName, Scaling, SvmKernel, limits,
 };
 
 /// Values by key.
@@ -43,6 +43,8 @@ const SCALINGS: [(&str, Scaling); 2] = [
     ("within", Scaling::WithinClass),
     ("unit", Scaling::UnitLength),
 ];
+/// The settings that come before features are taken.
+const OF_PICTURES: [&str; 5] = ["center", "size", "eyes-at", "shift", "light"];
 const SWITCH: [(&str, bool); 2] = [("false", false), ("true", true)];
 
 /// Every setting, in the order in which they are applied and shown.
@@ -270,8 +272,8 @@ pub const SETTINGS: [Setting; 23] = [
     },
     Setting {
         key: "features",
-        help: "pixels, gabor, lbp, hog, embedding (a network's) or symmetric-embedding",
-        apply: |recipe, text| named(text).map(|features| recipe.preparation.features = features),
+        help: "pixels, gabor, lbp, hog, embedding (a network's), symmetric-embedding, or file:X.npy (your own)",
+        apply: |recipe, text| features(text).map(|features| recipe.preparation.features = features),
         show: |recipe| Some(recipe.preparation.features.to_string()),
     },
     Setting {
@@ -326,10 +328,14 @@ impl Setting {
             })
     }
 
-    /// Changes `recipe`. Letter case and spaces around the value do not count.
+    /// Changes `recipe`. Spaces around the value do not count, and nor does letter case outside a path.
     pub fn set(&self, recipe: &mut Recipe, value: &str) -> Result<(), Error> {
-        (self.apply)(recipe, &value.trim().to_lowercase())
-            .map_err(|remedy| Error::setting(self.key, value, remedy))
+        let text = if FeatureFile::path_in(value).is_some() {
+            value.into()
+        } else {
+            value.trim().to_lowercase()
+        };
+        (self.apply)(recipe, &text).map_err(|remedy| Error::setting(self.key, value, remedy))
     }
 }
 
@@ -341,7 +347,10 @@ impl Recipe {
         settings
             .keys()
             .try_for_each(|key| Setting::find(key).map(|_| ()))?;
-        let mut recipe = Self::default_for(kind);
+        let is_from_file = settings
+            .get("features")
+            .is_some_and(|value| FeatureFile::path_in(value).is_some());
+        let mut recipe = Self::default_for(if is_from_file { Kind::Features } else { kind });
         if let Some(name) = settings.get("recipe") {
             Setting::find("recipe")?.set(&mut recipe, name)?;
             if recipe.name == Some(RecipeName::Photo) {
@@ -377,14 +386,27 @@ impl Recipe {
         {
             setting.set(&mut used, &value)?;
         }
-        used.check_kind(kind)?;
+        if is_from_file {
+            let Preparation {
+                features, mirror, ..
+            } = used.preparation;
+            used.preparation = Preparation {
+                features,
+                mirror,
+                ..Preparation::PLAIN
+            };
+        } else {
+            used.check_kind(kind)?;
+        }
         Ok(used)
     }
 
     /// Every setting that this recipe uses.
     pub fn settings(&self) -> Settings {
+        let needs_no_picture = self.preparation.features.file().is_some();
         SETTINGS
             .iter()
+            .filter(|setting| !(needs_no_picture && OF_PICTURES.contains(&setting.key)))
             .filter_map(|setting| Some((setting.key.into(), (setting.show)(self)?)))
             .collect()
     }
@@ -447,6 +469,13 @@ pub fn parse_size(text: &str) -> Result<(u32, u32), String> {
             limits::SIZE
         )
     })
+}
+
+fn features(text: &str) -> Result<Features, String> {
+    match FeatureFile::path_in(text) {
+        Some(path) => Ok(Features::File(FeatureFile::new(path))),
+        None => named(text).map_err(|remedy| remedy.replace("{0}", "X.npy")),
+    }
 }
 
 fn dims(text: &str) -> Result<Dims, String> {

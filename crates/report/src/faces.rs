@@ -4,7 +4,7 @@ use base64::Engine;
 use experiment::Strip;
 use image::{GrayImage, Luma};
 
-use crate::{Error, plot};
+use crate::{Error, figure};
 
 /// The white pixels between two pictures.
 const GAP: u32 = 6;
@@ -36,7 +36,7 @@ pub(crate) fn png(strips: &[Strip]) -> Result<Vec<u8>, Error> {
     for (left, top, picture) in placed {
         image::imageops::replace(&mut sheet, &picture, left.into(), top.into());
     }
-    plot::encode(sheet.into())
+    figure::encode(sheet.into())
 }
 
 fn decode(text: &str) -> Result<GrayImage, Error> {

@@ -6,7 +6,8 @@ use experiment::text::{for_file_name, unique_name};
 use experiment::{Output, Results, Sheet, is_report_file};
 use rayon::prelude::*;
 
-use crate::{Error, Report, Section, faces, page, plot, runs};
+use crate::plot::Plot;
+use crate::{Error, Report, Section, faces, page, words};
 
 /// Writes `results.json`, `results.csv`, `report.html`, and the tables, figures and other files
 /// that go with them.
@@ -19,11 +20,16 @@ pub fn write(results: &Results, output: Output) -> Result<(), Error> {
     };
     folder.output.mark("figures")?;
     for sheet in &report.overview {
-        folder.add_table(if results.reproduction { "summary/" } else { "" }, sheet)?;
+        folder.add_table(
+            if results.reproduction { "summary/" } else { "" },
+            sheet,
+            None,
+        )?;
     }
     let mut svgs = Vec::new();
     for section in &report.sections {
-        svgs.push(folder.add_section(section)?);
+        let plots: Result<_, _> = section.plots.par_iter().map(Drawn::of).collect();
+        svgs.push(folder.add_section(section, plots?)?);
     }
     folder.add_numbers(results)?;
     folder.output.add(
@@ -47,6 +53,26 @@ fn is_redrawn(results: &Results, output: &Output) -> bool {
         })
 }
 
+/// A plot in each of its forms.
+struct Drawn {
+    svg: String,
+    pdf: Vec<u8>,
+    png: Vec<u8>,
+    csv: String,
+}
+
+impl Drawn {
+    fn of(plot: &Plot) -> Result<Self, Error> {
+        let figure = plot.figure();
+        Ok(Self {
+            svg: figure.svg(),
+            pdf: figure.pdf()?,
+            png: figure.png()?,
+            csv: plot.numbers().to_csv(),
+        })
+    }
+}
+
 struct Folder {
     output: Output,
     /// The names of tables and figures, without their endings.
@@ -63,12 +89,22 @@ impl Folder {
         )
     }
 
-    fn add_table(&mut self, prefix: &str, sheet: &Sheet) -> Result<(), Error> {
+    /// `setting` is the data and the gallery in words, if the table is about one run.
+    fn add_table(
+        &mut self,
+        prefix: &str,
+        sheet: &Sheet,
+        setting: Option<&str>,
+    ) -> Result<(), Error> {
         let name = self.name("tables", prefix, &sheet.title);
+        let label = name.trim_start_matches("tables/");
         for (ending, text) in [
-            ("csv", sheet.to_csv()),
+            ("csv", sheet.in_plain_numbers().to_csv()),
             ("md", sheet.to_markdown()),
-            ("tex", sheet.to_latex()),
+            (
+                "tex",
+                words::for_print(sheet, setting).to_labelled_latex(label),
+            ),
         ] {
             self.output
                 .add(&format!("{name}.{ending}"), text.as_bytes())?;
@@ -77,25 +113,27 @@ impl Folder {
     }
 
     /// Gives each plot's SVG, which the page holds too.
-    fn add_section(&mut self, section: &Section) -> Result<Vec<String>, Error> {
+    fn add_section(&mut self, section: &Section, plots: Vec<Drawn>) -> Result<Vec<String>, Error> {
         for sheet in section.tables.iter().chain(&section.details) {
-            self.add_table(&section.prefix, sheet)?;
+            self.add_table(&section.prefix, sheet, section.setting.as_deref())?;
         }
         for group in section.strips.chunk_by(|a, b| a.group == b.group) {
             let name = self.name("figures", &section.prefix, &group[0].group);
             self.output
                 .add(&format!("{name}.png"), &faces::png(group)?)?;
         }
-        let svgs: Vec<String> = section
-            .plots
-            .iter()
-            .map(plot::Plot::svg)
-            .collect::<Result<_, _>>()?;
-        let pngs: Vec<_> = svgs.par_iter().map(|svg| plot::png(svg)).collect();
-        for ((plot, svg), png) in section.plots.iter().zip(&svgs).zip(pngs) {
+        let mut svgs = Vec::new();
+        for (plot, Drawn { svg, pdf, png, csv }) in section.plots.iter().zip(plots) {
             let name = self.name("figures", &section.prefix, &plot.name);
-            self.output.add(&format!("{name}.svg"), svg.as_bytes())?;
-            self.output.add(&format!("{name}.png"), &png?)?;
+            for (ending, bytes) in [
+                ("svg", svg.as_bytes()),
+                ("pdf", &pdf),
+                ("png", &png),
+                ("csv", csv.as_bytes()),
+            ] {
+                self.output.add(&format!("{name}.{ending}"), bytes)?;
+            }
+            svgs.push(svg);
         }
         Ok(svgs)
     }
@@ -103,7 +141,7 @@ impl Folder {
     /// The files that are for programs.
     fn add_numbers(&mut self, results: &Results) -> Result<(), Error> {
         let output = &mut self.output;
-        for (run, prefix) in results.runs.iter().zip(runs::file_prefixes(results)) {
+        for (run, prefix) in results.runs.iter().zip(results.file_prefixes()) {
             for (name, bytes) in &run.files {
                 let (folder, file) = name.split_at(name.rfind('/').map_or(0, |slash| slash + 1));
                 output.add(&format!("{folder}{prefix}{file}"), bytes)?;

@@ -5,8 +5,10 @@
 //! ```
 
 mod charts;
+mod confusion;
 mod error;
 mod faces;
+mod figure;
 mod files;
 mod lines;
 mod outline;

@@ -79,12 +79,29 @@ impl<'a> Lines<'a> {
 
     /// A series for each line that has `points`.
     pub(crate) fn series(&self, points: impl Fn(&Pooled<'_>) -> Vec<(f64, f64)>) -> Vec<Series> {
+        self.series_with_intervals(points, |_| Vec::new())
+    }
+
+    /// The same, with error bars on the first points.
+    pub(crate) fn series_with_intervals(
+        &self,
+        points: impl Fn(&Pooled<'_>) -> Vec<(f64, f64)>,
+        intervals: impl Fn(&Pooled<'_>) -> Vec<Option<[f64; 2]>>,
+    ) -> Vec<Series> {
         let all = self.lines.iter().map(|line| Series {
             name: line.name.clone(),
             colour: line.colour,
             dash: line.dash,
             points: points(line.recipe),
+            intervals: intervals(line.recipe),
         });
         all.filter(|series| !series.points.is_empty()).collect()
     }
+}
+
+/// The 95% interval over people of a recipe's rank-1, in percent.
+pub(crate) fn error_bar(recipe: &Pooled<'_>) -> Option<[f64; 2]> {
+    recipe
+        .interval()
+        .map(|interval| [100.0 * interval.low, 100.0 * interval.high])
 }

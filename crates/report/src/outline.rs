@@ -54,7 +54,7 @@ impl Report {
             report.findings.extend(section.conclusions.first().cloned());
             report.sections.push(section);
         }
-        for (section, prefix) in report.sections.iter_mut().zip(runs::file_prefixes(results)) {
+        for (section, prefix) in report.sections.iter_mut().zip(results.file_prefixes()) {
             section.prefix = prefix;
         }
         report

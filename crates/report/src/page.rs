@@ -1,7 +1,7 @@
 //! The report as one web page that needs no other file.
 
 use experiment::papers::Paper;
-use experiment::{Results, Sheet, Strip, visible};
+use experiment::{Entry, Results, Sheet, Strip, visible};
 use serde_json::{Value, json};
 
 use crate::{Error, Report, Section, reproduction};
@@ -49,6 +49,7 @@ fn table(sheet: &Sheet, is_open: bool) -> Value {
     "note": visible(&sheet.note),
     "header": lines[0],
     "rows": lines[1..],
+    "best": sheet.rows.iter().map(|row| row.iter().map(Entry::is_best).collect::<Value>()).collect::<Value>(),
     "numeric": sheet.numeric(),
     "open": is_open,
     })

@@ -33,6 +33,16 @@ impl<'a> Pair<'a> {
     }
 }
 
+/// The corrected p-values of some tests, to follow a sentence about them.
+pub(crate) fn p_values<'a>(pairs: impl Iterator<Item = &'a Pair<'a>>) -> String {
+    let extremes = pairs.map(|pair| pair.corrected_p).minmax().into_option();
+    match extremes.map(|(least, most)| [least, most].map(|p| PValue(p).to_string())) {
+        Some([least, most]) if least == most => format!(" (corrected p {least})"),
+        Some([least, most]) => format!(" (corrected p from {least} to {most})"),
+        None => String::new(),
+    }
+}
+
 /// Whether one is the other on the full face.
 fn differ_in_face_alone(one: &Pooled<'_>, other: &Pooled<'_>) -> bool {
     let is_shared = |(key, value): (&String, &String)| {

@@ -15,7 +15,7 @@ pub(crate) use self::verdicts::sheets as verdict_sheets;
 use crate::{Section, runs, study, words};
 
 pub(crate) fn sections(results: &Results, details: bool) -> Vec<Section> {
-    let mut prefixes = runs::file_prefixes(results);
+    let mut prefixes = results.file_prefixes();
     let study_prefixes = prefixes.split_off(results.runs.len());
     let mut sections = in_chapter(
         paper1::sections(results),

@@ -1,38 +1,25 @@
 //! The tables and findings of any run.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 
 use experiment::Entry::{self, Percent};
 use experiment::summary::{Pooled, ProbeSetResults, best, label_by, varying};
-use experiment::text::{for_file_name, unique_name};
-use experiment::{Results, Run, Sheet, row};
+use experiment::{Run, Sheet, row};
 use itertools::Itertools;
 use pipeline::SETTINGS;
 use rayon::prelude::*;
 
-use crate::{Section, charts, pairs, verification};
+use crate::{Section, charts, pairs, verification, words};
 
 const MOST_CONDITIONS: usize = 40;
 const RANKS_SHOWN: [usize; 3] = [2, 5, 10];
-
-/// What starts the names of the files of each run, and then of each study. A single one needs none.
-pub(crate) fn file_prefixes(results: &Results) -> Vec<String> {
-    if results.all_runs().count() == 1 {
-        return vec![String::new()];
-    }
-    let mut taken = HashSet::new();
-    let prefix = |run: &Run| {
-        let names = [&run.experiment, &run.data.name, &run.protocol];
-        unique_name(&mut taken, names.map(|name| for_file_name(name)).join("-")) + "-"
-    };
-    results.all_runs().map(prefix).collect()
-}
 
 /// A section with its heading, notes, pictures and recipes. `place` names its data and protocol.
 pub(crate) fn frame(run: &Run, place: &str) -> Section {
     Section {
         title: format!("{}: {place}", run.experiment),
         notes: run.notes.clone(),
+        setting: Some(words::setting_of(run)),
         strips: run.strips.clone(),
         details: with_rows([faceless(run, place), recipes(run, place)]),
         ..Section::default()
@@ -69,9 +56,11 @@ pub(crate) fn section(
             ]),
         );
         for set in sets {
-            section
-                .plots
-                .extend(charts::of_probe_set(run, &place_of(place, set, sets), set));
+            section.plots.extend(charts::of_probe_set(
+                run,
+                &place_of(&words::place(run), set, sets),
+                set,
+            ));
         }
     }
     section
@@ -119,7 +108,7 @@ fn recipes(run: &Run, place: &str) -> Sheet {
     }
     sheet.trimmed().noted(format!(
         "{} images of {} people; data fingerprint {}; seed {}; repeats {}.",
-        run.data.samples.len(),
+        run.data.images().count(),
         run.data.people.len(),
         run.data.fingerprint,
         run.seed,
@@ -174,7 +163,8 @@ fn rates(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
         ])
     };
     let title = format!("Recognition rates: {place}");
-    per_recipe(title, &columns, sets, entries).noted("Wilson's interval takes probes as independent. The people interval allows for the choice of people, and is the one to quote.")
+    let aims = [("rank-1 %", 1.0), ("EER %", -1.0), ("TAR % at 1% FAR", 1.0)];
+    per_recipe(title, &columns, sets, entries).with_best(&aims).noted("Wilson's interval takes probes as independent. The people interval allows for the choice of people, and is the one to quote.")
 }
 
 fn ranks(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
@@ -194,7 +184,7 @@ fn ranks(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
         row.extend(
             RANKS_SHOWN.map(|rank| recipe.ranks_images().then(|| rate_at(rank, true)).into()),
         );
-        Some(row)
+        recipe.has_ranks().then_some(row)
     };
     let title = format!("Rank-k in percent: {place}");
     per_recipe(title, &columns, sets, entries).noted("How often the right person is among the first k people, or among the first k gallery images.")
@@ -240,7 +230,11 @@ fn by_condition(run: &Run, place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
         Some(conditions.iter().map(rate_in).map(Entry::from).collect())
     };
     let title = format!("Rank-1 in percent by condition: {place}");
-    per_recipe(title, &conditions, sets, entries)
+    let aims = conditions
+        .iter()
+        .map(|&condition| (condition, 1.0))
+        .collect_vec();
+    per_recipe(title, &conditions, sets, entries).with_best(&aims)
 }
 
 fn tuned(place: &str, sets: &[ProbeSetResults<'_>]) -> Sheet {
@@ -282,16 +276,16 @@ fn finding(place: &str, recipes: &[Pooled<'_>], probe_sets: usize) -> Option<Str
     if !top.run.compared.is_empty() {
         let significant = pairs.iter().filter(|pair| pair.is_significant()).count();
         return Some(format!(
-            "On {place}, {name} has the highest rank-1 rate, {rate}. Planned tests that are significant: {significant} of {}.",
-            pairs.len()
+            "On {place}, {name} has the highest rank-1 rate, {rate}. Planned tests that are significant: {significant} of {}{}.",
+            pairs.len(),
+            pairs::p_values(pairs.iter())
         ));
     }
-    let beaten = pairs
-        .iter()
-        .filter(|pair| pair.recipe.recipe == top.recipe && pair.is_significant());
+    let own = pairs.iter().filter(|pair| pair.recipe.recipe == top.recipe);
     Some(format!(
-        "On {place}, {name} has the highest rank-1 rate, {rate}. It is significantly ahead of {} of the {} other recipes.",
-        beaten.count(),
-        recipes.len() - 1
+        "On {place}, {name} has the highest rank-1 rate, {rate}. It is significantly ahead of {} of the {} other recipes{}.",
+        own.clone().filter(|pair| pair.is_significant()).count(),
+        recipes.len() - 1,
+        pairs::p_values(own)
     ))
 }

@@ -19,6 +19,8 @@ pub struct Section {
     pub(crate) chapter: String,
     /// What it shows, and how to read that.
     pub(crate) introduction: String,
+    /// Its data and its gallery in words, for captions.
+    pub(crate) setting: Option<String>,
     /// Whether the page shows only its heading until that is clicked.
     pub(crate) is_folded: bool,
     /// Starts the names of its files, and may hold a folder.

@@ -50,9 +50,12 @@ pub(crate) fn accuracies(run: &Run, place: &str, recipes: &[Pooled<'_>]) -> Shee
         ]);
     }
     let folds = run.pairs.iter().unique_by(|pair| pair.fold).count();
-    sheet.trimmed().noted(format!(
-        "The mean over {folds} folds, each judged at a threshold from other folds."
-    ))
+    sheet
+        .trimmed()
+        .with_best(&[("accuracy %", 1.0), ("EER %", -1.0)])
+        .noted(format!(
+            "The mean over {folds} folds, each judged at a threshold from other folds."
+        ))
 }
 
 /// The planned comparisons, or else the best recipe against each other one.

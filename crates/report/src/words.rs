@@ -1,6 +1,6 @@
 //! Words for the keys that results hold. Anything else, such as a user's own name, stays as it is.
 
-use experiment::Run;
+use experiment::{Run, Sheet};
 use itertools::Itertools;
 
 /// A database's name.
@@ -41,6 +41,39 @@ pub(crate) fn gallery_of(run: &Run) -> String {
         ("listed", _) => "listed split".into(),
         _ => run.protocol.clone(),
     }
+}
+
+/// The data and the protocol, to follow "on" in a caption.
+pub(crate) fn setting_of(run: &Run) -> String {
+    let data = if run.data.fingerprint.is_empty() {
+        "the given probes".into()
+    } else {
+        data_of(run)
+    };
+    let images = |count: &str| {
+        if count == "1" {
+            "1 image".into()
+        } else {
+            format!("{count} images")
+        }
+    };
+    let mut protocol = match run.protocol.split_once(':').unwrap_or((&run.protocol, "")) {
+        _ if run.protocol.contains(' ') => format!(" ({})", run.protocol),
+        ("first", count) => format!(", trained on the first {} of each person", images(count)),
+        ("random", count) => format!(
+            ", trained on {} of each person, drawn at random",
+            images(count)
+        ),
+        ("kfold", count) => format!(", by {count}-fold cross-validation"),
+        ("loo", _) => ", leaving out one image at a time".into(),
+        ("saved" | "given" | "roles", "") => String::new(),
+        _ => format!(" ({})", gallery_of(run)),
+    };
+    let repeats = run.cells.iter().unique_by(|cell| cell.repeat).count();
+    if repeats > 1 {
+        protocol += &format!(", over {repeats} repeats");
+    }
+    data + &protocol
 }
 
 /// Both together.
@@ -86,6 +119,8 @@ pub(crate) fn setting(value: &str) -> &str {
         "lpp" => "LPP",
         "crc" => "CRC",
         "hog" => "HOG",
+        "direct" => "no projection",
+        "tan-triggs" => "Tan-Triggs",
         "full" => "full face",
         "ahf" => "half-face",
         "l1" => "L1",
@@ -100,7 +135,46 @@ pub(crate) fn setting(value: &str) -> &str {
 
 /// A recipe's label.
 pub(crate) fn recipe(label: &str) -> String {
-    label.split(' ').map(setting).join(", ")
+    // Words that are no key belong together, as those of a user's own name do.
+    let mut text = String::new();
+    let mut follows_key = false;
+    for word in label.split(' ') {
+        let is_key = setting(word) != word || word.contains('=');
+        if !text.is_empty() {
+            text += if (is_key || follows_key) && !word.starts_with('(') {
+                ", "
+            } else {
+                " "
+            };
+        }
+        text += &word
+            .strip_prefix("dims=")
+            .filter(|count| count.parse::<usize>().is_ok())
+            .map_or_else(
+                || setting(word).into(),
+                |count| format!("{count} components"),
+            );
+        follows_key = is_key;
+    }
+    text
+}
+
+/// A table with words in its caption and in its columns of recipes.
+pub(crate) fn for_print(sheet: &Sheet, setting: Option<&str>) -> Sheet {
+    let mut sheet = sheet.clone();
+    if let Some(((topic, _), setting)) = sheet.title.split_once(": ").zip(setting) {
+        sheet.title = format!("{topic} on {setting}");
+    }
+    for column in sheet
+        .header
+        .iter()
+        .positions(|name| name == "recipe" || name == "against")
+    {
+        for row in &mut sheet.rows {
+            row[column] = recipe(&row[column].to_string()).into();
+        }
+    }
+    sheet
 }
 
 /// A heading that holds a recipe's label.

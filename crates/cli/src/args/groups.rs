@@ -73,7 +73,7 @@ pub struct Comparison {
     /// Judge the pairs of images in this file as one person or two: LFW's pairs.txt, or a table with the columns image1 and image2
     #[arg(long, value_name = "FILE", conflicts_with_all = ["split", "probe", "repeats", "seed", "strangers", "by_condition"])]
     pub pairs: Option<PathBuf>,
-    /// first:K, random:K, kfold:K, loo, condition:A+B, a database's own, or a saved splits.json [default: the data's roles]
+    /// first:K, random:K, kfold:K, loo, condition:A+B, a database's own, or a saved splits.json or splits.csv [default: the data's roles]
     #[arg(long, value_delimiter = ',')]
     split: Vec<Protocol>,
     /// How many times a random split is drawn
@@ -88,12 +88,8 @@ pub struct Comparison {
     /// Score each condition as a probe set of its own
     #[arg(long)]
     by_condition: bool,
-    /// Test only the recipes that differ in this setting alone, such as face
-    #[arg(long, value_name = "SETTING", value_delimiter = ',')]
-    pub along: Vec<String>,
-    /// Test only each recipe against this one: its name in the tables, or values that it alone has
-    #[arg(long, value_name = "RECIPE")]
-    pub baseline: Option<String>,
+    #[command(flatten)]
+    pub tests: Tests,
     /// A folder for the results and the report
     #[arg(long, value_name = "DIR")]
     pub out: Option<PathBuf>,
@@ -103,6 +99,28 @@ pub struct Comparison {
     pub recipe: RecipeFlags,
     #[command(flatten)]
     pub network: Network,
+}
+
+#[derive(Args)]
+pub struct Tests {
+    /// Test only the recipes that differ in this setting alone, such as face
+    #[arg(long, value_name = "SETTING", value_delimiter = ',')]
+    pub along: Vec<String>,
+    /// Test only each recipe against this one: its name in the tables, or values that it alone has
+    #[arg(long, value_name = "RECIPE")]
+    pub baseline: Option<String>,
+}
+
+impl Tests {
+    pub fn planned_in(&self, mut grid: Grid) -> Result<Grid, experiment::Error> {
+        for key in &self.along {
+            grid.test_along(key)?;
+        }
+        if let Some(name) = &self.baseline {
+            grid.test_against(name);
+        }
+        Ok(grid)
+    }
 }
 
 impl Comparison {
@@ -144,6 +162,9 @@ pub struct Data {
     pub data: PathBuf,
     #[command(flatten)]
     eyes: Eyes,
+    /// Where the person stands in each image's path, such as '{person}_{number}' or '{group}/{person}/*'
+    #[arg(long, help_heading = "Data")]
+    pattern: Option<String>,
     /// The labels of a matrix's rows
     #[arg(long, value_name = "FILE", help_heading = "Data")]
     labels: Option<PathBuf>,
@@ -161,6 +182,7 @@ impl Data {
             eyes: self.eyes.eyes.clone(),
             labels: self.labels.clone(),
             shape: self.shape,
+            pattern: self.pattern.clone(),
             range: self.range.format(),
         };
         Input {

@@ -1,12 +1,12 @@
 //! The commands that give results and a report.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use experiment::{Contents, Input, Job, Output, Plan, Results};
+use experiment::{Contents, Grid, Input, Job, Output, Plan, Results};
 
 use super::networks;
-use crate::args::{Comparison, Format, Keep};
+use crate::args::{Comparison, Format, Keep, Tests};
 use crate::terminal::{Bar, Printing, note, print_results};
 
 /// Claims the output folder first, so that no long run ends on a folder that cannot be written.
@@ -67,6 +67,9 @@ pub fn run_plan(
 ) -> Result<()> {
     let plan = Plan::open(plan)?;
     let extras = keep.extras(out.is_some())?;
+    if let Some(out) = out {
+        Output::refuse_to_replace(out, plan.feature_files())?;
+    }
     let compute = || Ok(plan.run(data, &extras, &Bar::new(false))?);
     present(
         out,
@@ -98,20 +101,18 @@ pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
     let dataset = comparison.input().open()?;
     let embedder = comparison.network.network.as_deref();
-    let mut grid = networks::grid_with(&comparison.recipe.grid, embedder)?;
-    for key in &comparison.along {
-        grid.test_along(key)?;
-    }
-    if let Some(name) = &comparison.baseline {
-        grid.test_against(name);
-    }
-    let grids = [grid];
+    let grids = [comparison
+        .tests
+        .planned_in(networks::grid_with(&comparison.recipe.grid, embedder)?)?];
     let networks = networks::for_grid(&grids[0], dataset.kind, embedder)?;
     let job = match &comparison.pairs {
         Some(file) => Job::on_pairs("evaluate", dataset, file, &grids)?,
         None => Job::new("evaluate", dataset, comparison.designs(), &grids)?,
     };
     let job = job.with_networks(&networks);
+    if let Some(out) = &comparison.out {
+        Output::refuse_to_replace(out, grids[0].feature_files())?;
+    }
     present(
         comparison.out.as_deref(),
         Contents::report(extras.is_biometric()),
@@ -124,12 +125,41 @@ pub fn evaluate(comparison: &Comparison, format: Format) -> Result<()> {
     )
 }
 
+pub fn compare(
+    sources: &[PathBuf],
+    tests: &Tests,
+    out: Option<&Path>,
+    format: Format,
+) -> Result<()> {
+    let results = experiment::compare(sources, &tests.planned_in(Grid::default())?)?;
+    let read = sources.iter().map(|source| {
+        if source.is_dir() {
+            source.join("results.json")
+        } else {
+            source.clone()
+        }
+    });
+    if let Some(out) = out {
+        Output::refuse_to_replace(out, read)?;
+    }
+    present(
+        out,
+        Contents::Report,
+        &[],
+        Printing {
+            format,
+            verbose: true,
+        },
+        || Ok(results),
+    )
+}
+
 pub fn study(comparison: &Comparison, format: Format) -> Result<()> {
     let extras = comparison.keep.extras(comparison.out.is_some())?;
     if extras.scores || extras.features {
         bail!("study has nothing to --export; use evaluate with the recipes that you want");
     }
-    if !comparison.along.is_empty() || comparison.baseline.is_some() {
+    if !comparison.tests.along.is_empty() || comparison.tests.baseline.is_some() {
         bail!("study has its own comparisons; use evaluate for --along and --baseline");
     }
     if comparison.pairs.is_some() {

@@ -63,6 +63,17 @@ pub(super) fn overlap(dataset: &Dataset, splits: &[Split], prepared: &Tables) ->
     kinds.into_iter().filter_map(note).collect()
 }
 
+/// Nothing in a file shows what its features were fitted on.
+pub(super) fn note_on_feature_files(recipes: &[Recipe], splits: &[Split]) -> Option<String> {
+    let file = recipes
+        .iter()
+        .find_map(|recipe| recipe.preparation.features.file())?;
+    (splits.len() > 1).then(|| format!(
+        "The features in {file} serve all {} splits, which is fair only if they were fitted on none of these images.",
+        splits.len()
+    ))
+}
+
 /// Notes on what was given but changes nothing: the settings `unused`, and an eye file.
 pub(crate) fn without_effect<'a>(
     unused: impl IntoIterator<Item = &'a str>,
@@ -86,7 +97,7 @@ pub fn unused_eyes(recipes: &[Recipe]) -> Option<String> {
     (!recipes.iter().any(by_landmarks)).then(|| note.into())
 }
 
-pub(super) fn summarise(dataset: &Dataset, tables: &Tables) -> DataSummary {
+pub(crate) fn summarise(dataset: &Dataset, tables: &Tables) -> DataSummary {
     let faceless = tables.faceless();
     let mut numbers = HashMap::new();
     let mut hash = xxhash_rust::xxh3::Xxh3::new();

@@ -7,7 +7,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use eval::{Roc, most_accurate_threshold};
+use eval::most_accurate_threshold;
 use facedata::{Dataset, Pair, ProbeSet, Split};
 use itertools::Itertools;
 use pipeline::Recipe;
@@ -16,7 +16,7 @@ use pipeline::stages::Start;
 use super::describe::people_in;
 use super::{Extras, Job};
 use crate::run::pair_distances;
-use crate::{Cell, Curve, Error, Grid, PairAnswers, Progress, Run};
+use crate::{Cell, Curve, Error, Grid, Histogram, PairAnswers, Progress, Run};
 
 fn is_fitted(recipe: &Recipe) -> bool {
     recipe.fitting.method.start() != Start::Nothing
@@ -171,16 +171,13 @@ impl Job {
             .map(own_distance)
             .collect_vec();
         let [genuine, impostors] = self.by_kind(&distances, |_| true);
-        let mut roc = Roc::around(&genuine);
-        for distance in impostors {
-            roc.add_impostor(distance);
-        }
         Cell {
             recipe,
             repeat: 1,
             probe_set: "pairs".into(),
             values,
-            verification: Curve::of(&roc),
+            distances: Histogram::of(&genuine, &impostors),
+            verification: Curve::between(&genuine, impostors),
             pairs: Some(PairAnswers {
                 distances,
                 thresholds,

@@ -82,12 +82,14 @@ impl Job {
                 curves: curves && (!is_pooled || scores <= 5 * limits::SCORES),
                 keep_scores: extras.scores || is_pooled,
                 export_scores: extras.scores,
+                sample_distances: curves && same_repeat(split, &splits[0]),
                 ..Request::ranks_only(split)
             }));
         }
         if let Some(first) = requests.first_mut() {
             first.keep_directions = extras.faces;
             first.keep_codes = extras.features;
+            first.keep_variances = curves;
         }
         requests
     }
@@ -99,9 +101,6 @@ impl Job {
         seed: u64,
     ) -> Result<Run, Error> {
         Ok(Run {
-            experiment: self.name.clone(),
-            data: summarise(&self.dataset, prepared),
-            protocol: String::new(),
             seed,
             notes: [
                 self.notes.clone(),
@@ -110,11 +109,8 @@ impl Job {
             ]
             .concat(),
             recipes: self.choices.iter().map(Choice::settings).collect(),
-            cells: Vec::new(),
-            pairs: Vec::new(),
             compared: self.compared.clone(),
-            strips: Vec::new(),
-            files: Vec::new(),
+            ..Run::empty(&self.name, summarise(&self.dataset, prepared), "")
         })
     }
 

@@ -38,6 +38,7 @@ pub(super) struct DataKeys {
     by_condition: Option<bool>,
     eyes: Option<String>,
     labels: Option<String>,
+    pattern: Option<String>,
     shape: Option<Spanned<String>>,
     range: Option<Spanned<bool>>,
     pixel_mm: Option<f32>,
@@ -84,6 +85,7 @@ impl DataKeys {
         options.probe = file(&self.probe).or(options.probe.take());
         options.eyes = file(&self.eyes).or(options.eyes.take());
         options.labels = file(&self.labels).or(options.labels.take());
+        options.pattern = self.pattern.clone().or(options.pattern.take());
         options.range = self.range_format(options.range)?;
         if let Some(shape) = &self.shape {
             let size = pipeline::parse_size(shape.get_ref());

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use facedata::{Design, Options, Protocol};
 use itertools::Itertools;
-use pipeline::{SETTINGS, Setting};
+use pipeline::{FeatureFile, SETTINGS, Setting};
 use serde::Deserialize;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue, Deserializer};
@@ -75,6 +75,14 @@ impl Parser<'_> {
 
     fn folder(&self) -> &Path {
         self.path.parent().unwrap_or(Path::new(""))
+    }
+
+    /// A file of features is relative to the plan, as every path is.
+    fn placed(&self, value: String) -> String {
+        match FeatureFile::path_in(&value) {
+            Some(path) => format!("file:{}", beside(self.folder(), path).display()),
+            None => value,
+        }
     }
 
     fn plan(&self) -> Result<Plan, Fault> {
@@ -184,7 +192,9 @@ impl Parser<'_> {
                     block.grid.test_against(&values.join(" "));
                     Ok(())
                 }
-                _ => block.grid.set(name, values),
+                _ => block
+                    .grid
+                    .set(name, values.into_iter().map(|value| self.placed(value))),
             };
             done.map_err(|error| Fault::at(&key, error))?;
         }

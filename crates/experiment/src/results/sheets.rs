@@ -20,8 +20,9 @@ impl Results {
         let cells = self
             .runs
             .iter()
-            .flat_map(|run| run.cells.iter().map(move |cell| (&run.data, &cell.answers)));
-        (1usize..).zip(cells).map(|(number, (data, answers))| {
+            .flat_map(|run| run.cells.iter().map(move |cell| (run, &cell.answers)));
+        (1usize..).zip(cells).map(|(number, (run, answers))| {
+            let data = &run.data;
             let mut sheet = Sheet::new(
                 "",
                 [
@@ -37,13 +38,12 @@ impl Results {
             for at in 0..answers.probes.len() {
                 let [probe, nearest] = [&answers.probes, &answers.nearest]
                     .map(|list| &data.samples[list[at] as usize]);
-                // An image with no face is near nobody, whichever entry came first.
-                let was_matched = !probe.has_no_face || answers.rank_by_person[at] == 1;
+                let predicted = run.predicted(answers, at);
                 let names = [
                     Some(&probe.name),
                     Some(&data.people[probe.person]),
-                    was_matched.then(|| &data.people[nearest.person]),
-                    was_matched.then_some(&nearest.name),
+                    predicted.map(|person| &data.people[person]),
+                    predicted.map(|_| &nearest.name),
                 ];
                 let ranks = [answers.rank_by_image[at], answers.rank_by_person[at]]
                     .map(|rank| Entry::from((rank > 0).then_some(rank)));

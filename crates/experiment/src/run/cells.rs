@@ -1,13 +1,12 @@
 //! Pooling the folds of one repeat into cells.
 
-use eval::Roc;
 use facedata::Split;
 use itertools::Itertools;
 use pipeline::{Recipe, Settings};
 
 use super::{Impostors, Measured, Outcome, exports};
 use crate::labels::Value;
-use crate::{Answers, Cell, Curve, Run};
+use crate::{Answers, Cell, Curve, Histogram, Run};
 
 /// The candidate that a split used for one of a run's recipes, and what that gave.
 pub(crate) struct Used<'a> {
@@ -43,7 +42,17 @@ pub(crate) fn add_repeat(run: &mut Run, folds: &[Fold<'_>], export_scores: bool)
                 .iter()
                 .filter_map(|fold| fold.outcome(recipe, probe_set))
                 .collect();
-            let cell = pooled_cell(run, folds, recipe, probe_set, &outcomes);
+            let mut cell = pooled_cell(run, folds, recipe, probe_set, &outcomes);
+            // The recipes of one decomposition would all repeat it.
+            let explained = &folds[0].used[recipe].measured.explained;
+            if !explained.is_empty()
+                && run
+                    .cells
+                    .iter()
+                    .all(|earlier| earlier.explained != *explained)
+            {
+                cell.explained.clone_from(explained);
+            }
             if export_scores {
                 exports::add_scores(run, &cell, &outcomes);
             }
@@ -90,6 +99,8 @@ fn pooled_cell(
         pairs: None,
         verification: has_curves.then(|| verification(run, outcomes)).flatten(),
         open_set: has_curves.then(|| open_set(outcomes)).flatten(),
+        distances: histogram(outcomes),
+        explained: Vec::new(),
     }
 }
 
@@ -137,30 +148,22 @@ fn verification(run: &Run, outcomes: &[&Outcome]) -> Option<Curve> {
             })
             .map(|score| score.2)
     };
-    curve(distances(true), distances(false))
+    Curve::between(&distances(true).collect_vec(), distances(false))
 }
 
-/// A known probe that gets the wrong name is never rightly accepted, so its distance is infinite.
 fn open_set(outcomes: &[&Outcome]) -> Option<Curve> {
-    let mut known = Vec::new();
-    let mut strangers = Vec::new();
-    for outcome in outcomes {
-        for (&rank, &distance) in outcome.answers.rank_by_person.iter().zip(&outcome.nearest) {
-            match rank {
-                0 => strangers.push(distance),
-                1 => known.push(distance),
-                _ => known.push(f32::INFINITY),
-            }
-        }
-    }
-    curve(known.into_iter(), strangers.into_iter())
+    let probes = outcomes
+        .iter()
+        .flat_map(|outcome| outcome.answers.rank_by_person.iter().zip(&outcome.nearest));
+    Curve::open_set(probes.map(|(&rank, &distance)| (rank, distance)))
 }
 
-fn curve(
-    genuine: impl Iterator<Item = f32>,
-    impostors: impl Iterator<Item = f32>,
-) -> Option<Curve> {
-    let mut roc = Roc::around(&genuine.collect::<Vec<_>>());
-    impostors.for_each(|distance| roc.add_impostor(distance));
-    Curve::of(&roc)
+fn histogram(outcomes: &[&Outcome]) -> Option<Histogram> {
+    let mut genuine = Vec::<f32>::new();
+    let mut impostors = Vec::new();
+    for Outcome { sampled, .. } in outcomes {
+        genuine.extend(&sampled.genuine);
+        impostors.extend(&sampled.impostors);
+    }
+    Histogram::of(&genuine, &impostors)
 }

@@ -1,13 +1,15 @@
-//! Scores and features in other tools' formats.
+//! Splits, scores and features in other tools' formats.
 
+use facedata::{Dataset, Split};
+use itertools::Itertools;
 use npyz::WriterBuilder;
 use pipeline::stages::Codes;
 
 use super::Outcome;
 use super::cells::Used;
 use crate::summary::label;
-use crate::text::for_file_name;
-use crate::{Cell, Error, Run, Sheet};
+use crate::text::{for_csv, for_file_name, to_csv};
+use crate::{Cell, Error, Run, Sheet, limits};
 
 fn stem(run: &Run, recipe: usize) -> String {
     format!(
@@ -15,6 +17,91 @@ fn stem(run: &Run, recipe: usize) -> String {
         recipe + 1,
         for_file_name(&label(&run.recipes, recipe))
     )
+}
+
+/// `splits.json`, and the same as a table unless that would be too long.
+pub(crate) fn add_splits(run: &mut Run, dataset: &Dataset, splits: &[Split]) {
+    run.files.push((
+        "splits.json".into(),
+        facedata::splits_to_json(dataset, splits).into_bytes(),
+    ));
+    let rows: usize = splits
+        .iter()
+        .flat_map(parts)
+        .map(|part| part.samples.len())
+        .sum();
+    if rows > limits::SPLIT_ROWS {
+        run.notes.push(format!(
+            "The splits would take {rows} rows as a table, so they are in splits.json alone."
+        ));
+        return;
+    }
+    let images = run
+        .data
+        .samples
+        .iter()
+        .map(|sample| for_csv(&sample.name))
+        .collect_vec();
+    let people = run
+        .data
+        .people
+        .iter()
+        .map(|name| for_csv(name))
+        .collect_vec();
+    let table = to_csv(|write| {
+        write(&["repeat", "fold", "role", "probe_set", "image", "subject"]);
+        for folds in splits.chunk_by(|a, b| a.repeat == b.repeat) {
+            for (fold, split) in (1..).zip(folds) {
+                let [repeat, fold] = [split.repeat, fold].map(|number| number.to_string());
+                for Part {
+                    role,
+                    probe_set,
+                    samples,
+                } in parts(split)
+                {
+                    let probe_set = for_csv(probe_set);
+                    for &sample in samples {
+                        write(&[
+                            &repeat,
+                            &fold,
+                            role,
+                            &probe_set,
+                            &images[sample],
+                            &people[run.data.samples[sample].person],
+                        ]);
+                    }
+                }
+            }
+        }
+    });
+    run.files.push(("splits.csv".into(), table.into_bytes()));
+}
+
+/// The samples of a split that have one role.
+struct Part<'a> {
+    role: &'static str,
+    probe_set: &'a str,
+    samples: &'a [usize],
+}
+
+/// The gallery is left out if it is the training set.
+fn parts(split: &Split) -> Vec<Part<'_>> {
+    let part = |role, probe_set, samples| Part {
+        role,
+        probe_set,
+        samples,
+    };
+    let mut parts = vec![part("train", "", &split.train[..])];
+    if split.gallery != split.train {
+        parts.push(part("gallery", "", &split.gallery));
+    }
+    parts.extend(
+        split
+            .probes
+            .iter()
+            .map(|set| part("probe", &set.name, &set.samples)),
+    );
+    parts
 }
 
 /// Bob's CSV, in which a higher score is more alike: the negated distance to each person.

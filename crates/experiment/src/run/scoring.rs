@@ -20,8 +20,19 @@ pub(crate) struct Outcome {
     /// Each probe's distance to its nearest gallery image.
     pub nearest: Vec<f32>,
     pub impostors: Impostors,
+    pub sampled: Sampled,
     /// False for an SVM's votes, and where only ranks were asked for.
     pub has_curves: bool,
+}
+
+/// About so many impostors' distances give a smooth histogram.
+const SAMPLED_IMPOSTORS: usize = 20_000;
+
+/// Every genuine distance, and an even sample of the others.
+#[derive(Clone, Default)]
+pub(crate) struct Sampled {
+    pub genuine: Vec<f32>,
+    pub impostors: Vec<f32>,
 }
 
 /// An image that is to be recognised.
@@ -43,6 +54,9 @@ struct Accumulator {
     ranked: Vec<Ranked>,
     roc: Option<Roc>,
     scores: Option<Vec<f32>>,
+    /// Every so many people are sampled, if any are.
+    sampling_step: Option<usize>,
+    sampled: Sampled,
 }
 
 impl Accumulator {
@@ -53,6 +67,15 @@ impl Accumulator {
             &vec![NO_FACE; distances.len()]
         };
         self.ranked.push(self.ranker.rank(distances, probe.person));
+        if let Some(step) = self.sampling_step {
+            for (person, distance) in self.ranker.by_person() {
+                if person == probe.person {
+                    self.sampled.genuine.push(distance);
+                } else if (person + probe.sample).is_multiple_of(step) {
+                    self.sampled.impostors.push(distance);
+                }
+            }
+        }
         if let Some(roc) = &mut self.roc {
             for (_, distance) in self
                 .ranker
@@ -68,6 +91,8 @@ impl Accumulator {
 
     fn append(&mut self, later: Self) {
         self.ranked.extend(later.ranked);
+        self.sampled.genuine.extend(later.sampled.genuine);
+        self.sampled.impostors.extend(later.sampled.impostors);
         if let Some((roc, more)) = self.roc.as_mut().zip(later.roc) {
             roc.merge(&more);
         }
@@ -107,8 +132,13 @@ impl Outcome {
     ) -> Result<Self, Error> {
         let has_curves = request.curves && matcher.has_thresholds();
         let keeps_scores = (has_curves && request.keep_scores) || request.export_scores;
+        let ranker = Ranker::new(matcher.labels());
+        let comparisons = probes.len() * ranker.by_person().count();
         let mut all = Accumulator {
-            ranker: Ranker::new(matcher.labels()),
+            ranker,
+            sampling_step: (has_curves && request.sample_distances)
+                .then(|| comparisons.div_ceil(SAMPLED_IMPOSTORS).max(1)),
+            sampled: Sampled::default(),
             ranked: Vec::new(),
             roc: (has_curves && !keeps_scores)
                 .then(|| start_roc(matcher, probes, codes))
@@ -149,6 +179,7 @@ impl Outcome {
             answers,
             nearest,
             impostors,
+            sampled: all.sampled,
             has_curves,
         })
     }

@@ -38,6 +38,7 @@ pub(super) struct SharedMethod<'a> {
     pub recipes: &'a [usize],
     pub fitted: FittedMethod,
     pub directions: Vec<Vec<f64>>,
+    pub explained: Vec<f32>,
     /// How many values of its encoding's codes are its own, if not all.
     pub code_length: Option<usize>,
 }

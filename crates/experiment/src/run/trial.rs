@@ -1,13 +1,18 @@
 //! All recipes of one preparation on one split: fitting, encoding and scoring.
 
+use std::cmp::Reverse;
+
 use facedata::{Dataset, Pair, Split};
 use itertools::Itertools;
 use pipeline::stages::{Codes, Decomposed, Gram, Matcher, TrainingSet};
-use pipeline::{Features, Recipe};
+use pipeline::{Components, Dims, Features, Method, Recipe};
 
 use super::scoring::Probe;
 use super::sharing::{Encoding, Family, SharedMethod, families};
-use super::{DIRECTIONS_SHOWN, Measured, Outcome, PairDistances, Request, in_parallel};
+use super::{
+    DIRECTIONS_SHOWN, Measured, Outcome, PairDistances, REBUILT_COMPONENTS, REBUILT_VALUES,
+    Request, in_parallel,
+};
 use crate::{Error, Progress};
 
 /// Inner products that one block of probes may take.
@@ -190,7 +195,7 @@ impl<'a> Trial<'a> {
         Ok(encodings)
     }
 
-    /// Decomposes once, and measurements each distinct method of a family.
+    /// Decomposes once, and fits each distinct method of a family.
     fn fit(
         &self,
         family: usize,
@@ -221,8 +226,13 @@ impl<'a> Trial<'a> {
             .map_err(|error| self.blame(recipe, error))?;
         let mut directions = Vec::new();
         if request.keep_directions && recipe.preparation.features == Features::Pixels {
-            directions = decomposed.directions(&fitted, DIRECTIONS_SHOWN)?;
+            directions = decomposed.directions(&fitted, self.directions_wanted(recipes[0]))?;
         }
+        let explained = if request.keep_variances {
+            decomposed.explained_variance()
+        } else {
+            Vec::new()
+        };
         for _ in recipes {
             self.progress.tick();
         }
@@ -230,8 +240,26 @@ impl<'a> Trial<'a> {
             recipes,
             fitted,
             directions,
+            explained,
             code_length: None,
         })
+    }
+
+    /// One recipe of plain PCA gives enough of them to rebuild a face: the first that keeps the most.
+    fn directions_wanted(&self, place: usize) -> usize {
+        let is_plain = |&other: &usize| {
+            self.recipes[other].fitting.method == Method::Pca
+                && self.recipes[other].fitting.drop == 0
+        };
+        let asked = |&other: &usize| match self.recipes[other].fitting.dims {
+            Dims::Given(Components::Count(count)) => Reverse(count.min(REBUILT_COMPONENTS)),
+            _ => Reverse(REBUILT_COMPONENTS),
+        };
+        if (0..self.recipes.len()).filter(is_plain).min_by_key(asked) != Some(place) {
+            return DIRECTIONS_SHOWN;
+        }
+        let (width, height) = self.gram.table.size(self.recipes[place].view());
+        (REBUILT_VALUES / (width * height).max(1)).clamp(DIRECTIONS_SHOWN, REBUILT_COMPONENTS)
     }
 
     fn blame(&self, recipe: &Recipe, error: pipeline::Error) -> Error {
@@ -283,6 +311,7 @@ impl<'a> Trial<'a> {
             energy: fitted.energy,
             converged: fitted.converged,
             directions: encoded.method.directions.clone(),
+            explained: encoded.method.explained.clone(),
             codes: request
                 .keep_codes
                 .then(|| self.exported_codes(recipe, encoded))

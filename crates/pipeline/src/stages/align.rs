@@ -278,6 +278,7 @@ impl Source {
             Features::Embedding | Features::SymmetricEmbedding => {
                 return Err(Error::Stages("only a reader can embed"));
             }
+            Features::File(_) => return Err(Error::FeaturesFromFile),
             Features::Gabor => Picture::Bytes(on_pixels!(&picture, |image| GABOR.features(image))?),
             Features::Hog => {
                 Picture::Floats(on_pixels!(&picture, |image| prepare::hog_features(image))?)

@@ -1,5 +1,7 @@
 //! From a data set's images to prepared pictures, by way of the networks where a recipe asks for them.
 
+use std::sync::Arc;
+
 use facedata::{Dataset, FloatImage, Frame, Kind, Landmarks, Picture, Signature};
 use image::RgbImage;
 use image::imageops::{FilterType, flip_horizontal, resize, thumbnail};
@@ -8,7 +10,7 @@ use prepare::Window;
 
 use super::Alignment;
 use super::align::{EyeTargets, Source, cut, eye_targets};
-use crate::{Center, Error, Face, Features, Networks, Preparation, Recipe};
+use crate::{Center, Error, Face, FeatureFile, Features, Networks, Preparation, Recipe};
 
 /// What preparing needs to know besides the recipe.
 #[derive(Clone, Debug, Default)]
@@ -19,6 +21,8 @@ pub struct Reader {
     pub alignment: Option<Alignment>,
     /// Whether each embedding stands beside that of its mirror image, which takes twice as long.
     pub embeds_mirror_images: bool,
+    /// Each sample's features, for each file of them.
+    pub from_files: Vec<(FeatureFile, Arc<[Picture]>)>,
 }
 
 /// One image of a data set, prepared.
@@ -33,18 +37,15 @@ pub(super) struct Reading {
 impl Reader {
     /// A reader for these recipes that aligns every face by itself.
     pub fn new(recipes: &[Recipe], networks: &Networks) -> Self {
-        let needs_mirror = |recipe: &Recipe| {
-            recipe.preparation.features == Features::Embedding
-                && (recipe.preparation.mirror || ![Face::Full, Face::Left].contains(&recipe.face))
-        };
         Self {
             networks: networks.clone(),
             alignment: None,
-            embeds_mirror_images: recipes.iter().any(needs_mirror),
+            embeds_mirror_images: needs_mirror_images(recipes, Features::Embedding),
+            from_files: Vec::new(),
         }
     }
 
-    /// The same, with the networks opened, and with the alignment of the `training` images if they have one.
+    /// The same, with the networks and any files of features opened, and with the alignment of the `training` images if they have one.
     pub fn trained(
         recipes: &[Recipe],
         networks: &Networks,
@@ -59,7 +60,19 @@ impl Reader {
         if preparations().any(|preparation| preparation.center == Center::Face) {
             reader.alignment = Alignment::of(dataset, training, networks.detector()?)?;
         }
+        for file in preparations().filter_map(|preparation| preparation.features.file()) {
+            if reader.read_from(file).is_none() {
+                let pictures =
+                    file.read(dataset, needs_mirror_images(recipes, Features::File(file)))?;
+                reader.from_files.push((file, pictures.into()));
+            }
+        }
         Ok(reader)
+    }
+
+    fn read_from(&self, file: FeatureFile) -> Option<&[Picture]> {
+        let (_, pictures) = self.from_files.iter().find(|(other, _)| *other == file)?;
+        Some(pictures)
     }
 
     /// The face's points in a frame that is one of the aligned ones.
@@ -70,7 +83,30 @@ impl Reader {
         alignment.map(|alignment| alignment.points)
     }
 
+    /// The image is decoded even if all features come from files, so that its copies are known.
     pub(super) fn read(
+        &self,
+        dataset: &Dataset,
+        index: usize,
+        preparations: &[Preparation],
+    ) -> Result<Reading, Error> {
+        let mut of_image = preparations.to_vec();
+        of_image.retain(|preparation| preparation.features.file().is_none());
+        let mut reading = self.read_image(dataset, index, &of_image)?;
+        for (place, preparation) in preparations.iter().enumerate() {
+            if let Some(file) = preparation.features.file() {
+                let features = self
+                    .read_from(file)
+                    .and_then(|pictures| pictures.get(index));
+                reading
+                    .pictures
+                    .insert(place, features.ok_or(Error::FeaturesFromFile)?.clone());
+            }
+        }
+        Ok(reading)
+    }
+
+    fn read_image(
         &self,
         dataset: &Dataset,
         index: usize,
@@ -211,6 +247,14 @@ impl Reader {
             },
         )
     }
+}
+
+/// Whether one of the `recipes` that have these `features` needs those of the mirror images too.
+fn needs_mirror_images(recipes: &[Recipe], features: Features) -> bool {
+    recipes.iter().any(|recipe| {
+        recipe.preparation.features == features
+            && (recipe.preparation.mirror || ![Face::Full, Face::Left].contains(&recipe.face))
+    })
 }
 
 fn prepare_photograph(

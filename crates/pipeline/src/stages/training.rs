@@ -200,6 +200,25 @@ impl Decomposed<'_> {
             .collect())
     }
 
+    /// The share of the variance in the first principal component, in the first two, and so on. Other
+    /// starts have none.
+    pub fn explained_variance(&self) -> Vec<f32> {
+        let energies = match &self.0 {
+            FirstStep::OfSamples(decomposition) => decomposition.energies(),
+            FirstStep::OfProducts { gram, .. } => gram.energies(),
+            _ => &[],
+        };
+        let total: f64 = energies.iter().sum();
+        let mut reached = 0.0;
+        energies
+            .iter()
+            .map(|energy| {
+                reached += energy;
+                (reached / total) as f32
+            })
+            .collect()
+    }
+
     fn for_samples(&self, projection: &GramProjection) -> Result<Projection, Error> {
         match &self.0 {
             FirstStep::OfProducts { gram, .. } => Ok(gram.for_samples(projection)?),

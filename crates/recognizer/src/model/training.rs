@@ -67,6 +67,9 @@ impl Model {
         if dataset.kind == Kind::Features {
             return Err(pipeline::Error::NotImages.into());
         }
+        if recipe.preparation.features.file().is_some() {
+            return Err(pipeline::Error::FeaturesFromFile.into());
+        }
         rates.check()?;
         let recipe = Recipe::from_settings(&recipe.settings(), dataset.kind)?;
         let (dataset, training, gallery) = dataset.without_probes()?;

@@ -2,13 +2,13 @@
 
 use experiment::Entry::{self, PValue, Percent, Points};
 use experiment::papers::{PAPER_1_METHODS, Paper, published_1};
-use experiment::summary::{Comparison, ProbeSetResults};
+use experiment::summary::{Comparison, ProbeSetResults, corrected};
 use experiment::text::for_file_name;
 use experiment::{Results, Run, Sheet, Strip, row};
 use itertools::Itertools;
 
 use super::{caveat, face_figure};
-use crate::lines::Lines;
+use crate::lines::{Lines, error_bar};
 use crate::plot::{Axis, Plot, Series};
 use crate::{Section, words};
 
@@ -140,18 +140,28 @@ fn gains(run: &Run) -> Option<Sheet> {
         "95%",
         "people p",
         "McNemar p",
+        "corrected p",
         "published full face",
         "published half-face",
     ];
     let mut sheet = Sheet::new(format!("Gains on {}", words::place(run)), header);
-    for method in PAPER_1_METHODS {
-        let [full, half] = FACES.map(|face| set.with_face(method, face));
-        let (full, half) = full.zip(half)?;
+    let recipes = PAPER_1_METHODS.map(|method| {
+        set.with_face(method, FACES[0])
+            .zip(set.with_face(method, FACES[1]))
+    });
+    let recipes: Vec<_> = recipes.into_iter().collect::<Option<_>>()?;
+    let comparisons = recipes
+        .iter()
+        .map(|(full, half)| half.against(full))
+        .collect_vec();
+    let corrected = corrected(&comparisons, comparisons.len());
+    for (place, method) in PAPER_1_METHODS.into_iter().enumerate() {
+        let (full, half) = recipes[place];
         let Comparison {
             gain,
             by_person,
             mcnemar,
-        } = half.against(full);
+        } = comparisons[place];
         let published = published(&run.data.name, method);
         sheet.push(row![
             words::setting(method),
@@ -161,12 +171,13 @@ fn gains(run: &Run) -> Option<Sheet> {
             Entry::span(by_person.map(|difference| difference.interval), Points),
             by_person.map(|difference| PValue(difference.p)),
             mcnemar.map(PValue),
+            PValue(corrected[place]),
             published.map(|[full, _]| Percent(full)),
             published.map(|[_, half]| Percent(half)),
         ]);
     }
     let probes = set.recipes.first()?.accuracy().total;
-    Some(sheet.trimmed().noted(format!("Rank-1 in percent, of {probes} answers. The p-values are not corrected for the six methods.")))
+    Some(sheet.trimmed().noted(format!("Rank-1 in percent, of {probes} answers. The larger p is corrected by Holm's method for the six methods.")))
 }
 
 /// The bars of both faces, or none if there are no `rates`.
@@ -181,6 +192,7 @@ fn bars(source: &str, is_pale: bool, rates: impl Fn(&str) -> Option<[f64; 2]>) -
                 colour,
                 dash: is_pale.into(),
                 points,
+                ..Series::default()
             });
         }
     }
@@ -194,7 +206,18 @@ fn file_name(figure: &str, what: &str, data: &str) -> String {
 fn bar_chart(figure: &str, database: &str, run: Option<&Run>) -> Plot {
     let sets = run.map(Run::pooled).unwrap_or_default();
     let mut series = bars("published", true, |method| published(database, method));
-    series.extend(bars("ours", false, |method| ours(sets.first()?, method)));
+    for mut own in bars("ours", false, |method| ours(sets.first()?, method)) {
+        let recipe = |&(place, _): &(f64, f64)| {
+            sets.first()?
+                .with_face(PAPER_1_METHODS[place as usize], FACES[own.colour])
+        };
+        own.intervals = own
+            .points
+            .iter()
+            .map(|point| error_bar(recipe(point)?))
+            .collect();
+        series.push(own);
+    }
     let place = run.map_or_else(
         || format!("{}, which was not run", words::data(database)),
         words::place,
@@ -223,7 +246,7 @@ fn cmc(figure: &str, run: &Run) -> Option<Plot> {
         "Rank among gallery images",
         worst.min(2 * run.data.samples.len()).max(LEAST_RANKS),
     );
-    let steps = 0..=(x.end() * POINTS_PER_DECADE).round() as u32;
+    let steps = 0..=(x.end().log10() * POINTS_PER_DECADE).round() as u32;
     let ranks = steps
         .map(|step| 10f64.powf(f64::from(step) / POINTS_PER_DECADE).round() as usize)
         .dedup()
@@ -232,7 +255,7 @@ fn cmc(figure: &str, run: &Run) -> Option<Plot> {
         let rates = recipe.cmc(true, ranks[ranks.len() - 1]);
         ranks
             .iter()
-            .map(|&rank| ((rank as f64).log10(), 100.0 * rates[rank - 1]))
+            .map(|&rank| (rank as f64, 100.0 * rates[rank - 1]))
             .collect()
     });
     let y = Axis::percent("Probes recognised (%)", &series);

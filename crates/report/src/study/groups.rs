@@ -85,8 +85,8 @@ pub(super) fn add_light_angles(section: &mut Section, place: &str, families: &[F
         series.push(Series {
             name: family.name.into(),
             colour,
-            dash: 0,
             points: groups.iter().map(point).collect(),
+            ..Series::default()
         });
     }
     let gains = || {

@@ -6,6 +6,7 @@ use experiment::{SHIFTS, Sheet, Study, WEIGHTS, row};
 use itertools::Itertools;
 
 use super::{Family, interval};
+use crate::lines::error_bar;
 use crate::plot::{Axis, Plot, Series};
 use crate::{Section, words};
 
@@ -63,9 +64,10 @@ fn gains_sentence(place: &str, families: &[Family<'_>]) -> String {
             "within chance"
         };
         outcomes.push(format!(
-            "{} points with {} ({certainty})",
+            "{} points with {} ({certainty}, corrected p {})",
             Points(gain.gain),
-            family.name
+            family.name,
+            Entry::PValue(p)
         ));
     }
     format!(
@@ -99,6 +101,11 @@ fn by_weight(place: &str, families: &[Family<'_>]) -> Plot {
             colour,
             dash: 0,
             points: family.by_weight.iter().enumerate().map(point).collect(),
+            intervals: family
+                .by_weight
+                .iter()
+                .map(|recipe| error_bar(recipe))
+                .collect(),
         });
     }
     let x = Axis::linear("Weight of asymmetry (0 half-face, 1 full face)", 0.0, 1.0);
