@@ -32,6 +32,10 @@ fn crates_depend_only_along_the_code_maps_arrows() {
             "crates/cli",
             "download experiment pipeline recognizer report",
         ),
+        (
+            "crates/python",
+            "classify eval experiment pipeline recognizer report subspace",
+        ),
         ("xtask", ""),
     ];
     assert_eq!(

@@ -56,6 +56,11 @@ pub fn run(data: &Path, only: &[String], no_avx512: bool) -> Result<()> {
             .args(["-m", "pip", "install", "--quiet", "--no-deps", "-r"])
             .arg(scripts.join("requirements.txt")),
     )?;
+    succeed(
+        Command::new(&python)
+            .args(["-m", "pip", "install", "--quiet", "--no-deps", "--force-reinstall"])
+            .arg(workspace().join("crates/python")),
+    )?;
     let mut bench = Command::new(&python);
     if no_avx512 {
         let library = std::path::absolute(scratch.join("hide_avx512.so"))?;

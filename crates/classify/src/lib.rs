@@ -8,6 +8,7 @@ mod gallery;
 #[cfg(feature = "linfa")]
 mod linfa_traits;
 mod nearest;
+mod nearest_mean;
 mod search;
 mod svm;
 
@@ -26,4 +27,5 @@ pub use linfa;
 #[cfg(feature = "ndarray")]
 pub use ndarray;
 pub use nearest::{NearestNeighbour, NearestNeighbourModel};
+pub use nearest_mean::NearestMean;
 pub use svm::{GramSvm, Kernel, Svm, SvmClassifier};

@@ -156,12 +156,23 @@ impl Svm {
 
     /// Fits to `samples`, with one label each.
     pub fn fit(&self, samples: &dyn Rows, labels: &[usize]) -> Result<SvmClassifier, Error> {
+        self.fit_weighted(samples, labels, &[])
+    }
+
+    /// The same, with the cost of each class multiplied by its weight. The weights are in ascending order
+    /// of the labels, and any that are left out are 1.
+    pub fn fit_weighted(
+        &self,
+        samples: &dyn Rows,
+        labels: &[usize],
+        weights: &[f64],
+    ) -> Result<SvmClassifier, Error> {
         let origin = distant_origin(samples).unwrap_or_default();
         let samples = &Shifted {
             rows: samples,
             origin: &origin,
         };
-        let machine = self.fit_products(&kernels::gram(samples).transpose(), labels)?;
+        let machine = self.solve(&kernels::gram(samples).transpose(), labels, weights)?;
         Ok(SvmClassifier {
             machine,
             samples: kernels::to_matrix(samples),
@@ -171,6 +182,15 @@ impl Svm {
 
     /// Fits to the inner products between the training samples.
     pub fn fit_products(&self, products: &dyn Rows, labels: &[usize]) -> Result<GramSvm, Error> {
+        self.solve(products, labels, &[])
+    }
+
+    fn solve(
+        &self,
+        products: &dyn Rows,
+        labels: &[usize],
+        weights: &[f64],
+    ) -> Result<GramSvm, Error> {
         let count = products.count();
         Error::check_shape("the width of the inner products", count, products.width())?;
         Error::check_shape("the number of labels", count, labels.len())?;
@@ -179,7 +199,11 @@ impl Svm {
         } else {
             1.0
         };
-        for (name, value) in [("C", self.c), ("gamma", gamma)] {
+        let named_weights = weights.iter().map(|&weight| ("a class's weight", weight));
+        for (name, value) in [("C", self.c), ("gamma", gamma)]
+            .into_iter()
+            .chain(named_weights)
+        {
             if !(value > 0.0 && value.is_finite()) {
                 return Err(Error::Parameter { name, value });
             }
@@ -201,10 +225,14 @@ impl Svm {
         let pairs: Vec<_> = (0..labels.len())
             .flat_map(|b| (0..b).map(move |a| (a, b)))
             .collect();
+        let weight = |class: usize| weights.get(class).copied().unwrap_or(1.0);
         for pairs in pairs.chunks(4096) {
             let solve = |&(a, b): &(usize, usize)| {
                 let (first, second) = (&members[a], &members[b]);
-                let costs = [self.cost(first, second), self.cost(second, first)];
+                let costs = [
+                    weight(a) * self.cost(first, second),
+                    weight(b) * self.cost(second, first),
+                ];
                 Pair {
                     kernel: self.kernel,
                     similarities: &similarities,

@@ -10,14 +10,14 @@ mod networks;
 mod recognition;
 mod train;
 
-use std::process::ExitCode;
-
 use anyhow::Result;
 use clap::CommandFactory;
 use experiment::{Contents, Output, PLANS};
 use recognizer::Model;
 use recognizer::facedata::Options;
 
+pub use self::networks::fetch_if_missing as fetch_networks_if_missing;
+pub use self::train::{Trained, Trainer};
 use crate::args::{Cli, Command, RecipeFlags};
 use crate::terminal::{Bar, Printing, note, print, print_sheets, remark};
 
@@ -27,7 +27,7 @@ pub fn run(
         format,
         threads,
     }: Cli,
-) -> Result<ExitCode> {
+) -> Result<u8> {
     if let Some(threads) = threads {
         rayon::ThreadPoolBuilder::new()
             .num_threads(threads.into())
@@ -129,7 +129,7 @@ pub fn run(
         } => {
             let accepted =
                 recognition::verify(&person, image, face, &reading, limit.strictness(), format)?;
-            return Ok(ExitCode::from(u8::from(!accepted)));
+            return Ok(u8::from(!accepted));
         }
         Command::Inspect(data) if Model::is_model(&data.data) => {
             if data.input(&RecipeFlags::default()).options != Options::default() {
@@ -155,5 +155,5 @@ pub fn run(
             print(script)?;
         }
     }
-    Ok(ExitCode::SUCCESS)
+    Ok(0)
 }

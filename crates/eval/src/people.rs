@@ -29,6 +29,15 @@ pub struct Jackknife {
 }
 
 impl Jackknife {
+    /// For answers that say only who came first. A wrong one then stays wrong whoever is left out.
+    pub fn of_predictions(truth: &[usize], predicted: &[usize]) -> Self {
+        let mut jackknife = Self::default();
+        for (&person, &named) in truth.iter().zip(predicted) {
+            jackknife.add(person, if named == person { 1 } else { usize::MAX }, named);
+        }
+        jackknife
+    }
+
     /// Counts a probe of `person`, who came in place `rank` (from 1) behind the `nearest` person.
     pub fn add(&mut self, person: usize, rank: usize, nearest: usize) {
         self.parts

@@ -49,6 +49,7 @@ impl Kind {
 pub(crate) enum Source {
     File(PathBuf),
     Memory(Arc<Picture>),
+    Frame(Arc<Frame>),
     Synthetic(Synthetic, usize, usize),
 }
 
@@ -139,6 +140,17 @@ impl Dataset {
         Self::in_memory(Path::new(name), name, kind, pictures)
     }
 
+    /// The same, of photographs with their colours.
+    pub fn from_frames(
+        name: &str,
+        frames: impl IntoIterator<Item = (String, Frame)>,
+    ) -> Result<Self, Error> {
+        let sources = frames
+            .into_iter()
+            .map(|(person, frame)| (person, Source::Frame(Arc::new(frame))));
+        Self::checked(Path::new(name), name, numbered_rows(sources))
+    }
+
     /// As [`Dataset::from_pictures`], with errors that name the file `path`.
     pub(crate) fn in_memory(
         path: &Path,
@@ -146,14 +158,10 @@ impl Dataset {
         kind: Kind,
         pictures: impl IntoIterator<Item = (String, Picture)>,
     ) -> Result<Self, Error> {
-        let sample = |(row, (person, picture)): (usize, (String, _))| {
-            let source = Source::Memory(Arc::new(picture));
-            (
-                Name::new(&person),
-                Sample::new(format!("row {}", row + 1), source),
-            )
-        };
-        let samples = pictures.into_iter().enumerate().map(sample).collect();
+        let sources = pictures
+            .into_iter()
+            .map(|(person, picture)| (person, Source::Memory(Arc::new(picture))));
+        let samples = numbered_rows(sources);
         Ok(Self {
             kind,
             ..Self::checked(path, name, samples)?
@@ -253,6 +261,7 @@ impl Dataset {
         match &self.samples.get(index).ok_or_else(missing)?.source {
             Source::File(path) => self.kind.open(path),
             Source::Memory(picture) => Ok(Picture::clone(picture)),
+            Source::Frame(frame) => Ok(frame.grey().clone()),
             Source::Synthetic(generator, person, shot) => Ok(match self.kind {
                 Kind::Range(_) => Picture::Floats(generator.range_image(*person, *shot).0),
                 _ => Picture::Bytes(generator.photograph(*person, *shot).0),
@@ -262,8 +271,9 @@ impl Dataset {
 
     /// Decodes one sample, with its colours if it is a photograph's file.
     pub fn load_frame(&self, index: usize) -> Result<Frame, Error> {
-        match self.samples.get(index).and_then(Sample::path) {
-            Some(path) if self.kind == Kind::Photographs => Frame::open(path),
+        match self.samples.get(index).map(|sample| &sample.source) {
+            Some(Source::File(path)) if self.kind == Kind::Photographs => Frame::open(path),
+            Some(Source::Frame(frame)) => Ok(Frame::clone(frame)),
             _ => Ok(self.load(index)?.into()),
         }
     }
@@ -333,4 +343,14 @@ impl Dataset {
         });
         self.notes.iter().cloned().chain(passed).collect()
     }
+}
+
+fn numbered_rows(sources: impl Iterator<Item = (String, Source)>) -> Vec<(Name, Sample)> {
+    let sample = |(row, (person, source)): (usize, (String, _))| {
+        (
+            Name::new(&person),
+            Sample::new(format!("row {row}"), source),
+        )
+    };
+    (1..).zip(sources).map(sample).collect()
 }

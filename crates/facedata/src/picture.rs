@@ -28,6 +28,7 @@ pub enum Picture {
 
 /// How a range image's numbers map to millimetres.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct RangeFormat {
     /// The width of a pixel.
     pub pixel_mm: f32,

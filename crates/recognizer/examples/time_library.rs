@@ -165,6 +165,23 @@ fn name_each(calls: &str, folder: &str) -> Outcome {
 }
 
 #[allow(clippy::print_stdout)]
+/// Ten runs on one thread: the detector at 640 x 480, or the embedder.
+fn run_network(name: &str, data: &str) -> Outcome {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
+    let networks = recognizer::Networks::under(data.as_ref());
+    let grey = |width, height| image::RgbImage::from_pixel(width, height, [128; 3].into());
+    let (frame, crop) = (grey(640, 480), grey(112, 112));
+    best_of(|| {
+        for _ in 0..10 {
+            match name {
+                "detector" => drop(networks.detector()?.single_pass(&frame)?),
+                _ => drop(networks.embedder()?.embed(&crop)?),
+            }
+        }
+        Ok(10.0)
+    })
+}
+
 fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [job, variant, file, sizes @ ..] = &arguments[..] else {
@@ -189,6 +206,7 @@ fn main() -> Outcome<()> {
         ("prepare", &[width, height]) => {
             prepare(variant, &read(file)?, (width as u32, height as u32))?
         }
+        ("network", []) => run_network(variant, file)?,
         ("single", []) => name_each(variant, file)?,
         _ => return Err("unknown job".into()),
     };

@@ -117,7 +117,9 @@ pub(crate) fn scaled_columns(mut out: Mat<f64>, factor: impl Fn(usize) -> f64) -
 }
 
 /// Makes each column's largest entry positive, since an eigenvector's sign is arbitrary.
-pub(crate) fn fix_signs(matrix: &mut Mat<f64>) {
+/// It returns the columns that it turned round.
+pub(crate) fn fix_signs(matrix: &mut Mat<f64>) -> Vec<usize> {
+    let mut turned = Vec::new();
     for column in 0..matrix.ncols() {
         let values = matrix.col_as_slice_mut(column);
         let largest = values
@@ -125,8 +127,10 @@ pub(crate) fn fix_signs(matrix: &mut Mat<f64>) {
             .fold(0.0f64, |a, &b| if b.abs() > a.abs() { b } else { a });
         if largest < 0.0 {
             values.iter_mut().for_each(|value| *value = -*value);
+            turned.push(column);
         }
     }
+    turned
 }
 
 /// An LU factorisation. `faer`'s own wrapper reads a process-wide thread setting.

@@ -38,6 +38,14 @@ impl Subspace {
         &self.projection
     }
 
+    /// The same, with each direction's largest value positive, as in scikit-learn.
+    pub(crate) fn with_fixed_signs(self) -> Self {
+        Self {
+            projection: self.projection.with_fixed_signs(),
+            ..self
+        }
+    }
+
     pub(crate) fn into_projection(self) -> Projection {
         self.projection
     }

@@ -62,7 +62,9 @@ impl Pca {
         let total: f64 = spectrum.energies().iter().sum();
         let degrees_of_freedom = (spectrum.count() - 1) as f64;
         Ok(PcaModel {
-            subspace: decomposition.subspace(spectrum.axes(kept, self.whiten))?,
+            subspace: decomposition
+                .subspace(spectrum.axes(kept, self.whiten))?
+                .with_fixed_signs(),
             explained_variance: energies
                 .iter()
                 .map(|energy| energy / degrees_of_freedom)

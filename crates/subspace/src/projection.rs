@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use faer::{ColRef, Mat, MatRef};
 use kernels::Basis;
 
-use crate::linalg::multiply;
+use crate::linalg::{fix_signs, multiply};
 use crate::{Error, Rows};
 
 /// An affine map from a row x to its code, `x · basis - offset`.
@@ -92,6 +92,22 @@ impl Projection {
         width <= self.basis.ncols()
             && self.offset.starts_with(&shorter.offset)
             && self.basis.subcols(0, width) == shorter.basis
+    }
+
+    pub(crate) fn with_fixed_signs(self) -> Self {
+        let Self {
+            mut basis,
+            mut offset,
+            ..
+        } = self;
+        for column in fix_signs(&mut basis) {
+            offset[column] = -offset[column];
+        }
+        Self {
+            basis,
+            offset,
+            packed: OnceLock::new(),
+        }
     }
 
     fn packed(&self) -> &Basis {

@@ -163,6 +163,17 @@ impl Fitting {
         }
     }
 
+    /// The components to keep of those `available`, after training on so many images of so many people.
+    pub fn components_for(&self, images: usize, people: usize, available: usize) -> Components {
+        self.components(
+            Counts {
+                images: images.max(1),
+                people: people.min(images),
+            },
+            available,
+        )
+    }
+
     /// The components to keep of those `available`.
     pub(crate) fn components(&self, counts: Counts, available: usize) -> Components {
         match self.dims {

@@ -7,7 +7,6 @@ use itertools::Itertools;
 
 use super::Reader;
 use super::training::check_side;
-use crate::methods::Counts;
 use crate::methods::memory::{DOUBLE, Memory, SINGLE, Sizes};
 use crate::{Classifier, Components, DecompositionKey, Error, Face, Preparation, Recipe, limits};
 
@@ -278,11 +277,7 @@ impl Need {
 /// The most components that a recipe can keep.
 fn most_kept(recipe: &Recipe, images: usize, people: usize, values: usize) -> usize {
     let available = images.min(values).max(1);
-    let counts = Counts {
-        images: images.max(1),
-        people: people.min(images),
-    };
-    match recipe.fitting.components(counts, available) {
+    match recipe.fitting.components_for(images, people, available) {
         Components::Count(count) => count.min(available),
         Components::Share(share) => (share * available as f64) as usize + 1,
         Components::All | Components::Energy(_) => available,

@@ -78,31 +78,59 @@ impl Model {
         landmarks: &Landmarks,
         number: Option<usize>,
     ) -> Result<Probe, Error> {
-        let image = path.display().to_string();
-        let frame = self.detects().then(|| Frame::open(path)).transpose()?;
-        let Some(frame) = frame.filter(|frame| self.must_detect(frame)) else {
-            return match number {
-                None | Some(1) => self.open(path, landmarks),
-                Some(wanted) => Err(Error::NoSuchFace {
-                    image,
-                    wanted,
-                    found: 1,
-                }),
+        if !self.detects() && number.is_none_or(|number| number == 1) {
+            return self.open(path, landmarks);
+        }
+        let probe = self.one_face(
+            &Frame::open(path)?,
+            landmarks,
+            number,
+            path.display().to_string(),
+        )?;
+        Ok(probe.read_from(path))
+    }
+
+    /// As [`Model::open_one`], for a photograph in memory.
+    pub fn prepare_one(
+        &self,
+        frame: &Frame,
+        landmarks: &Landmarks,
+        number: Option<usize>,
+    ) -> Result<Probe, Error> {
+        self.one_face(frame, landmarks, number, "the image".into())
+    }
+
+    /// Errors call the frame `image`.
+    fn one_face(
+        &self,
+        frame: &Frame,
+        landmarks: &Landmarks,
+        number: Option<usize>,
+        image: String,
+    ) -> Result<Probe, Error> {
+        let no_such_face = |wanted, found| Error::NoSuchFace {
+            image: image.clone(),
+            wanted,
+            found,
+        };
+        let probe = if self.must_detect(frame) {
+            let faces = self.all_faces(frame)?;
+            let chosen = match number {
+                Some(wanted) => Some(
+                    *faces
+                        .get(wanted.wrapping_sub(1))
+                        .ok_or_else(|| no_such_face(wanted, faces.len()))?,
+                ),
+                None => only_likely(&faces, image.clone())?,
             };
+            self.probes_of(frame, landmarks, &Vec::from_iter(chosen))
+                .map(|mut probes| probes.remove(0))
+        } else if let Some(wanted) = number.filter(|&number| number != 1) {
+            return Err(no_such_face(wanted, 1));
+        } else {
+            self.prepare_frame(frame, landmarks)
         };
-        let faces = self.all_faces(&frame)?;
-        let chosen = match number {
-            Some(wanted) => Some(*faces.get(wanted.wrapping_sub(1)).ok_or(Error::NoSuchFace {
-                image,
-                wanted,
-                found: faces.len(),
-            })?),
-            None => only_likely(&faces, image)?,
-        };
-        let mut probes = self
-            .probes_of(&frame, landmarks, &Vec::from_iter(chosen))
-            .map_err(|error| error.about(path.display()))?;
-        Ok(probes.remove(0).read_from(path))
+        probe.map_err(|error| error.about(&image))
     }
 
     fn all_faces(&self, frame: &Frame) -> Result<Vec<Detection>, Error> {

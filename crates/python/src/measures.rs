@@ -1,0 +1,92 @@
+//! Curves and tests, from `eval`.
+
+use anyhow::{Context, ensure};
+use eval::{Evaluation, Jackknife};
+use pyo3::prelude::*;
+
+use crate::arrays::Matrix;
+use crate::calls::{reserve, run};
+
+fn evaluate(
+    python: Python<'_>,
+    distances: &Matrix<'_>,
+    gallery: &[usize],
+    truth: &[usize],
+) -> PyResult<Evaluation> {
+    let distances = &*distances.rows()?;
+    run(python, || {
+        reserve(distances.count() as f64 * distances.width() as f64)?;
+        let mut rows = vec![vec![0.0; distances.width()]; distances.count()];
+        for (place, row) in rows.iter_mut().enumerate() {
+            distances.read(place, 0, row);
+        }
+        Ok(Evaluation::new(&rows, gallery, truth)?)
+    })
+}
+
+#[pyfunction]
+pub fn cmc(
+    python: Python<'_>,
+    distances: Matrix<'_>,
+    gallery: Vec<usize>,
+    truth: Vec<usize>,
+) -> PyResult<Vec<f64>> {
+    Ok(evaluate(python, &distances, &gallery, &truth)?.cmc.rates())
+}
+
+/// The false accepts, the true accepts and the equal error rate.
+#[pyfunction]
+pub fn roc(
+    python: Python<'_>,
+    distances: Matrix<'_>,
+    gallery: Vec<usize>,
+    truth: Vec<usize>,
+) -> PyResult<(Vec<f64>, Vec<f64>, Option<f64>)> {
+    let roc = evaluate(python, &distances, &gallery, &truth)?.roc;
+    let (false_accepts, true_accepts) = roc
+        .curve()
+        .iter()
+        .map(|point| (point.false_accepts, point.true_accepts))
+        .unzip();
+    Ok((false_accepts, true_accepts, roc.equal_error_rate()))
+}
+
+/// The gain, the ends of its interval, the p-value over people, and McNemar's.
+#[pyfunction]
+pub fn paired_test(
+    python: Python<'_>,
+    truth: Vec<usize>,
+    first: Vec<usize>,
+    second: Vec<usize>,
+) -> PyResult<[f64; 5]> {
+    run(python, || {
+        ensure!(
+            first.len() == truth.len() && second.len() == truth.len(),
+            "both need one prediction for each of the {} probes",
+            truth.len()
+        );
+        let [one, other] =
+            [&first, &second].map(|predicted| Jackknife::of_predictions(&truth, predicted));
+        let difference = one
+            .against(&other)
+            .context("a test over people needs at least three of them")?;
+        let only = |right: &[usize], wrong: &[usize]| {
+            (0..truth.len())
+                .filter(|&probe| right[probe] == truth[probe] && wrong[probe] != truth[probe])
+                .count()
+        };
+        let mcnemar = eval::mcnemar(only(&first, &second), only(&second, &first));
+        Ok([
+            difference.mean,
+            difference.interval.low,
+            difference.interval.high,
+            difference.p,
+            mcnemar,
+        ])
+    })
+}
+
+#[pyfunction]
+pub fn holm(p_values: Vec<f64>) -> Vec<f64> {
+    eval::holm(&p_values, p_values.len())
+}
