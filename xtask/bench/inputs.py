@@ -7,6 +7,7 @@ import json
 import sys
 from pathlib import Path
 
+import cv2
 import numpy as np
 from peers import Array, read_database
 
@@ -35,6 +36,26 @@ def mixture(path: Path, rows: int, width: int) -> None:
 
 def pixels(path: Path, folder: str, count: int) -> None:
     read_database(folder)[0][:count].tofile(path)
+
+
+def photographs(path: Path, folder: str, megapixels: float | None, most: int) -> None:
+    """Each person's first photograph in `gallery`, and so many others in `probes`, enlarged if asked."""
+    people = [files for person in sorted(Path(folder).iterdir()) if len(files := sorted(person.glob("*.jpg"))) > 1][:20]
+    probes = sorted(((place, file) for files in people for place, file in enumerate(files[1:])))[:most]
+    for part, files in (("gallery", [files[0] for files in people]), ("probes", [file for _, file in probes])):
+        for file in files:
+            copy = path / part / file.parent.name / file.name
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if megapixels is None or part == "gallery":
+                copy.write_bytes(file.read_bytes())
+                continue
+            image = np.asarray(cv2.imread(str(file)))
+            scale = (1e6 * megapixels / image[..., 0].size) ** 0.5
+            image = cv2.resize(image, None, fx=scale, fy=scale, interpolation=cv2.INTER_CUBIC)
+            # A sensor's noise is what makes a large photograph slow to decode.
+            cv2.imwrite(
+                str(copy), np.clip(image + RANDOM.integers(-4, 5, (*image.shape[:2], 1)), 0, 255).astype(np.uint8)
+            )
 
 
 def feret_sized(path: Path) -> None:

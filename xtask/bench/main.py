@@ -19,6 +19,8 @@ from pathlib import Path
 HERE = Path(__file__).parent
 BINARIES, DATA, SCRATCH = map(Path, sys.argv[1:4])
 SEARCH_WIDTH = 128
+# Each with the training images of a person, and the components kept.
+DATABASES = (("orl", 5, 80), ("yaleb", 32, 300))
 
 
 @dataclass
@@ -52,13 +54,29 @@ def launch(*command: object) -> tuple[str, float, float]:
     return output, seconds, usage.ru_maxrss / 1024
 
 
-def evaluate(data: Path, flags: str) -> Measured:
-    """The whole process, at its best of up to nine runs. The answer is the probes named rightly."""
+def best_run(*arguments: object) -> tuple[list[dict[str, str]], float, float]:
+    """The rows, seconds and megabytes of the whole process, at its best of up to nine runs."""
     runs: list[tuple[str, float, float]] = []
     while len(runs) < 9 and sum(run[1] for run in runs) < 4:
-        runs.append(launch(BINARIES / "halfface", "evaluate", data, *flags.split(), "--format", "csv"))
+        runs.append(launch(BINARIES / "halfface", *arguments, "--format", "csv"))
     output, seconds, megabytes = min(runs, key=lambda run: run[1])
-    return Measured(seconds, sum(int(cell["correct"]) for cell in csv.DictReader(output.splitlines())), megabytes)
+    return list(csv.DictReader(output.splitlines())), seconds, megabytes
+
+
+def evaluate(data: Path, flags: str) -> Measured:
+    """The answer is the probes named rightly."""
+    cells, seconds, megabytes = best_run("evaluate", data, *flags.split())
+    return Measured(seconds, sum(int(cell["correct"]) for cell in cells), megabytes)
+
+
+def identify(folder: Path) -> Measured:
+    """The answer is the photographs in which the right person is named."""
+    launch(
+        BINARIES / "halfface", "train", folder / "gallery", "--recipe", "photo", "--force", "--out", folder / "model"
+    )
+    faces, seconds, megabytes = best_run("identify", folder / "model", folder / "probes")
+    named = {face["image"] for face in faces if face["answer"] == Path(face["image"]).parent.name}
+    return Measured(seconds, len(named), megabytes)
 
 
 def library(*arguments: object) -> Measured:
@@ -66,8 +84,8 @@ def library(*arguments: object) -> Measured:
     return Measured(**json.loads(output), megabytes=megabytes)
 
 
-def peer(function: str, *arguments: object) -> Callable[[], Measured]:
-    command = (sys.executable, HERE / "peers.py", function, json.dumps(arguments, default=str))
+def peer(function: str, *arguments: object, script: str = "peers") -> Callable[[], Measured]:
+    command = (sys.executable, HERE / f"{script}.py", function, json.dumps(arguments, default=str))
     return lambda: Measured(**json.loads(launch(*command)[0]))
 
 
@@ -77,7 +95,7 @@ def after_making(path: Path, maker: list[object], run: Callable[[], Measured]) -
 
 
 def whole_jobs() -> Iterator[Row]:
-    for name, first, dims in (("orl", 5, 80), ("yaleb", 32, 300)):
+    for name, first, dims in DATABASES:
         for method in ("pca", "lda", "ica2", "mpca", "svm"):
             for face in ("full", "ahf"):
                 flags = f"--split first:{first} --method {method} --face {face}"
@@ -88,7 +106,11 @@ def whole_jobs() -> Iterator[Row]:
                 job = (DATA / name, first, face, method, dims)
                 # scikit-learn's fastest PCA is approximate, which whitening magnifies.
                 yield Row(
-                    f"{method} {name} {face}", 5, ours, {p: peer("files_to_predictions", p, *job) for p in peers}, 0.05
+                    f"{method} {name} {face}",
+                    10 if name == "yaleb" else 5,
+                    ours,
+                    {p: peer("files_to_predictions", p, *job) for p in peers},
+                    0.05,
                 )
                 if method in ("pca", "lda", "svm"):
                     yield Row(
@@ -100,6 +122,71 @@ def whole_jobs() -> Iterator[Row]:
                     )
     lbph = peer("files_to_predictions", "OpenCV", DATA / "orl", 5, "full", "lbph", 0)
     yield Row("default recipe orl", 2, partial(evaluate, DATA / "orl", "--split first:5"), {"OpenCV LBPH": lbph}, None)
+
+
+def baselines() -> Iterator[Row]:
+    for name, first, dims in DATABASES:
+        for method, flags, theirs, tolerance in (
+            ("kpca", f"--method kpca --dims {dims}", "scikit-learn", 0.01),
+            ("klda", f"--method klda --dims {dims}", "scikit-learn", 0.01),
+            ("2dpca", "--method 2dpca", "NumPy", 0.01),
+            ("lpp", f"--method lpp --dims {dims}", "NumPy", 0.01),
+            ("crc", f"--method pca --dims {dims} --classifier crc", "NumPy", 0.01),
+            ("hog", "--method direct --features hog", "scikit-image", None),
+        ):
+            ours = partial(evaluate, DATA / name, f"--split first:{first} {flags}")
+            run = peer(
+                "files_to_predictions", DATA / name, first, method, 5 if method == "2dpca" else dims, script="baselines"
+            )
+            yield Row(f"baseline {method} {name}", 2 if theirs == "NumPy" else 5, ours, {theirs: run}, tolerance)
+
+
+def python_calls() -> Iterator[Row]:
+    for name, first, dims in DATABASES:
+        for method in ("pca", "lda", "ica", "kpca", "mpca", "svc", "nearest"):
+            for kind in ("uint8", "float32"):
+                job = (DATA / name, first, kind, method, dims)
+                ours, theirs = (
+                    peer("fit_and_predict", is_ours, *job, script="estimators") for is_ours in (True, False)
+                )
+                yield Row(
+                    f"python {method} {name} {kind}",
+                    5,
+                    ours,
+                    {"PyKale" if method == "mpca" else "scikit-learn": theirs},
+                    0.05,
+                )
+
+
+def photographs(inputs: Path) -> Iterator[Row]:
+    networks = DATA / "networks"
+    missing = [name for name in ("networks", "caltech-part", "lfw-part") if not (DATA / name).is_dir()]
+    if missing:
+        print(f"no rows of photographs, since {DATA} lacks {', '.join(missing)}", file=sys.stderr)
+        return
+    for size, source, megapixels, count in (
+        ("LFW", "lfw-part", None, 100),
+        ("0.5 MP", "caltech-part", None, 100),
+        ("3 MP", "caltech-part", 3, 40),
+        ("12 MP", "caltech-part", 12, 20),
+    ):
+        folder = inputs / size
+        ours = partial(
+            after_making, folder, ["photographs", DATA / source, megapixels, count], partial(identify, folder)
+        )
+        for name, side in {"OpenCV": None}.items() if size == "LFW" else {"OpenCV": None, "OpenCV at 640": 640}.items():
+            theirs = peer("identify", networks, folder / "gallery", folder / "probes", side, script="photographs")
+            # At full size, OpenCV's detector misses large faces.
+            yield Row(
+                f"photographs {size}",
+                1 if size == "LFW" else 2,
+                ours,
+                {name: theirs},
+                None if megapixels and not side else 0.06,
+            )
+    for name in ("detector", "embedder"):
+        theirs = peer("network", networks, name, script="photographs")
+        yield Row(f"network {name}, ten runs", 1, partial(library, "network", name, DATA), {"onnxruntime": theirs})
 
 
 def grids(inputs: Path) -> Iterator[Row]:
@@ -187,7 +274,7 @@ def library_calls(inputs: Path) -> Iterator[Row]:
 
 def main() -> None:
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
-    os.environ.update(RAYON_NUM_THREADS="2", OMP_NUM_THREADS="2", OPENBLAS_NUM_THREADS="2")
+    os.environ.update(RAYON_NUM_THREADS="2", OMP_NUM_THREADS="2", OPENBLAS_NUM_THREADS="2", HALFFACE_DATA=str(DATA))
     processor = Path("/proc/cpuinfo").read_text()
     # FAISS's own OpenBLAS does not recognise newer processors.
     os.environ.pop("OPENBLAS_L2_SIZE", None)
@@ -199,7 +286,14 @@ def main() -> None:
     )
     disagreements = []
     with tempfile.TemporaryDirectory(dir=SCRATCH) as inputs:
-        for row in (*whole_jobs(), *grids(Path(inputs)), *library_calls(Path(inputs))):
+        for row in (
+            *whole_jobs(),
+            *baselines(),
+            *python_calls(),
+            *photographs(Path(inputs)),
+            *grids(Path(inputs)),
+            *library_calls(Path(inputs)),
+        ):
             if sys.argv[4:] and not any(text in row.name for text in sys.argv[4:]):
                 continue
             ours, peers = row.ours(), {name: run() for name, run in row.peers.items()}

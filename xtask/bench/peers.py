@@ -256,10 +256,10 @@ def megabytes(field: str) -> float:
     return next(int(line.split()[1]) for line in status if line.startswith(field)) / 1024
 
 
-def main() -> None:
+def time_named(functions: dict[str, Any]) -> None:
     warnings.simplefilter("ignore")
     after_imports = megabytes("VmRSS")
-    work, times = globals()[sys.argv[1]](*json.loads(sys.argv[2])), list[float]()
+    work, times = functions[sys.argv[1]](*json.loads(sys.argv[2])), list[float]()
     while len(times) < 9 and sum(times) < 4:
         start = time.perf_counter()
         answer = work()
@@ -268,4 +268,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    time_named(globals())

@@ -7,7 +7,15 @@ use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use crate::{Error, Image, Level, check_size, vectorized};
 
 /// Resizes with a triangle filter that widens when shrinking, so that nothing aliases.
-pub fn resize<P: Level>(image: &Image<P>, (width, height): (u32, u32)) -> Result<Image<P>, Error> {
+pub fn resize<P: Level>(image: &Image<P>, size: (u32, u32)) -> Result<Image<P>, Error> {
+    P::resize(image, size)
+}
+
+/// It takes long to compile, so each type of level calls it once here, and not in every crate that resizes.
+pub(crate) fn resize_levels<P: Level>(
+    image: &Image<P>,
+    (width, height): (u32, u32),
+) -> Result<Image<P>, Error> {
     check_size(image.dimensions(), 1)?;
     check_size((width, height), 1)?;
     let mut out = Image::new(width, height);

@@ -44,15 +44,24 @@ impl Level for u8 {}
 impl Level for f32 {}
 
 mod sealed {
-    pub trait Sealed: Sized {
+    use crate::geometry::resize_levels;
+    use crate::{Error, Image};
+
+    pub trait Sealed: image::Primitive {
         type Resized: fast_image_resize::PixelTrait;
         /// The nearest level to a value that is within the type's range.
         fn nearest(value: f32) -> Self;
         fn widen(levels: [Self; 4]) -> [f32; 4];
+        fn resize(image: &Image<Self>, size: (u32, u32)) -> Result<Image<Self>, Error>;
     }
 
     impl Sealed for u8 {
         type Resized = fast_image_resize::pixels::U8;
+
+        #[inline(never)]
+        fn resize(image: &Image<Self>, size: (u32, u32)) -> Result<Image<Self>, Error> {
+            resize_levels(image, size)
+        }
 
         #[inline(always)]
         fn nearest(value: f32) -> u8 {
@@ -74,6 +83,11 @@ mod sealed {
 
     impl Sealed for f32 {
         type Resized = fast_image_resize::pixels::F32;
+
+        #[inline(never)]
+        fn resize(image: &Image<Self>, size: (u32, u32)) -> Result<Image<Self>, Error> {
+            resize_levels(image, size)
+        }
 
         #[inline(always)]
         fn nearest(value: f32) -> f32 {
