@@ -20,13 +20,12 @@ use crate::{CROP_POINTS, Detection, Error, Similarity, yunet};
 
 /// The longer side of the coarsest copy, in which no face is too large.
 const COARSEST: u32 = 128;
-/// The search for every face always goes on to this longer side, or to half the image's if that is
-/// more, up to the second.
-const USUAL_FINEST: (u32, u32) = (640, 1280);
+/// The search for every face always goes on to this longer side.
+const USUAL_FINEST: u32 = 640;
 /// No copy is larger than this on its longer side, nor than the first if no face at all has shown.
 const FINEST: (u32, u32) = (2560, 5120);
 /// A face so small in a copy may have smaller ones beside it.
-const SMALL_FACE: f32 = 16.0;
+const SMALL_FACE: f32 = 24.0;
 /// A main face that takes this share of the image's longer side ends the search for a larger one.
 const LARGE_SHARE: f32 = 0.15;
 
@@ -53,17 +52,14 @@ impl Detector {
 
     /// Every face, from left to right.
     pub fn faces(&self, image: &RgbImage) -> Result<Vec<Detection>, Error> {
-        let longer = image.width().max(image.height());
-        let mut side = longer.min((longer / 2).clamp(USUAL_FINEST.0, USUAL_FINEST.1));
-        let mut candidates = self.candidates(image, COARSEST)?;
-        // Between the two, a face could be too small for one copy and too large for the other.
-        if side > USUAL_FINEST.0 {
-            candidates.extend(self.candidates(image, side / 3)?);
-        }
-        let mut faces = self.confirm(image, candidates, Vec::new())?;
+        let longer = longer_side(image);
+        let mut side = longer.min(USUAL_FINEST);
+        let mut copy = resized(image, side);
+        let coarsest = resized(&copy, COARSEST);
+        let mut faces = self.confirm(image, self.candidates(image, &coarsest)?, Vec::new())?;
 
         while side > COARSEST {
-            faces = self.confirm(image, self.candidates(image, side)?, faces)?;
+            faces = self.confirm(image, self.candidates(image, &copy)?, faces)?;
             let has_small_face = faces
                 .iter()
                 .any(|face| face.bounds.side() * side as f32 / (longer as f32) < SMALL_FACE);
@@ -78,6 +74,7 @@ impl Detector {
                 break;
             }
             side = (2 * side).min(finest).min(longer);
+            copy = resized(image, side);
         }
         faces.sort_by(|a, b| a.bounds.centre()[0].total_cmp(&b.bounds.centre()[0]));
         Ok(faces)
@@ -92,8 +89,8 @@ impl Detector {
                 .into_iter()
                 .max_by(|a, b| prominence(a).total_cmp(&prominence(b)))
         };
-        let enough = LARGE_SHARE * image.width().max(image.height()) as f32;
-        if let Some(candidate) = most_prominent(self.candidates(image, COARSEST)?)
+        let enough = LARGE_SHARE * longer_side(image) as f32;
+        if let Some(candidate) = most_prominent(self.candidates(image, &resized(image, COARSEST))?)
             && prominence(&candidate) >= enough
             && let Some(face) = self.look_closely(image, &candidate)?
         {
@@ -114,16 +111,16 @@ impl Detector {
         )?))
     }
 
-    /// What may be faces, as seen in a copy with this longer side.
-    fn candidates(&self, image: &RgbImage, side: u32) -> Result<Vec<Detection>, Error> {
-        let scale = image.width().max(image.height()) as f32 / side as f32;
-        let Some(copy) = resized(image, scale) else {
+    /// What may be faces in `image`, as seen in a resized `copy` of it.
+    fn candidates(&self, image: &RgbImage, copy: &RgbImage) -> Result<Vec<Detection>, Error> {
+        if copy.is_empty() {
             return Ok(Vec::new());
-        };
+        }
+        let scale = longer_side(image) as f32 / longer_side(copy) as f32;
         let across = image.width() as f32 / copy.width() as f32;
         let down = image.height() as f32 / copy.height() as f32;
         let in_image = |[x, y]: [f32; 2]| [(x + 0.5) * across - 0.5, (y + 0.5) * down - 0.5];
-        let found = one_for_each_face(yunet::pass(&self.network, &copy, CANDIDATE_SCORE)?);
+        let found = one_for_each_face(yunet::pass(&self.network, copy, CANDIDATE_SCORE)?);
         Ok(found
             .iter()
             .map(|face| face.moved(scale, in_image))
@@ -183,8 +180,17 @@ impl Detector {
     }
 }
 
-/// `image` with `scale` of its pixels to each one. Nothing if it has no pixels.
-fn resized(image: &RgbImage, scale: f32) -> Option<RgbImage> {
+fn longer_side(image: &RgbImage) -> u32 {
+    image.width().max(image.height())
+}
+
+/// `image` with this longer `side`. One with no pixels stays so.
+fn resized(image: &RgbImage, side: u32) -> RgbImage {
+    resized_by(image, longer_side(image) as f32 / side.max(1) as f32).unwrap_or_default()
+}
+
+/// `image` with `scale` of its pixels to each one.
+fn resized_by(image: &RgbImage, scale: f32) -> Option<RgbImage> {
     let [width, height] =
         [image.width(), image.height()].map(|side| ((side as f32 / scale).round() as u32).max(1));
     let mut copy = RgbImage::new(width, height);

@@ -80,7 +80,7 @@ impl Embedder {
                     .map(|pixel| scale * f32::from(pixel[channel]) + shift),
             );
         }
-        let values = self.network.run(crop.dimensions(), &planes, &[])?.concat();
+        let values = self.network.run(crop.dimensions(), planes, &[])?.concat();
         let file = self.network.file();
         if !(2..=MOST_VALUES).contains(&values.len()) {
             return Err(file.unsuitable(format!(

@@ -22,7 +22,7 @@ impl Network {
     pub(crate) fn run(
         &self,
         _: (u32, u32),
-        _: &[f32],
+        _: Vec<f32>,
         _: &[String],
     ) -> Result<Vec<Vec<f32>>, Error> {
         match *self {}

@@ -1,19 +1,24 @@
 //! Running an ONNX network on one image.
 
+mod depthwise;
 mod graph;
+mod stages;
 
 use std::sync::Arc;
 
-use rten::{Model, ModelOptions, RunOptions, ThreadPool, Value, ValueView};
+use rten::{RunOptions, ThreadPool, Value};
 use rten_onnx::onnx::ModelProto;
 
+use self::stages::{Stage, Values};
 use crate::Error;
 use crate::file::NetworkFile;
 
 #[derive(Debug)]
 pub(crate) struct Network {
     file: NetworkFile,
-    model: Model,
+    stages: Vec<Stage>,
+    input: String,
+    first_output: String,
     scales_its_input: bool,
     /// As many as the caller's pool has, so that one image can use every core.
     threads: Arc<ThreadPool>,
@@ -29,27 +34,21 @@ impl Network {
         let mut proto = ModelProto::parse_buf(bytes).map_err(|error| damaged(error.to_string()))?;
         let graph = proto
             .graph
-            .as_mut()
+            .take()
             .filter(|graph| !graph.node.is_empty() && !graph.output.is_empty());
-        let graph = graph.ok_or_else(|| damaged("it has no layers".into()))?;
-        graph::simplify(graph).map_err(|problem| damaged(problem.into()))?;
-        graph::declare_input(graph, side).map_err(|problem| file.unsuitable(problem))?;
-        let scales_its_input = graph::starts_with_arithmetic(graph);
-
-        let bytes = proto
-            .write_buf()
-            .map_err(|error| damaged(error.to_string()))?;
-        drop(proto);
-        let load = || {
-            ModelOptions::with_all_ops()
-                .prepack_weights(true)
-                .load(bytes)
-                .map_err(|error| error.to_string())
-        };
-        let model = on_own_thread(load).map_err(|problem| file.unsuitable(problem))?;
+        let mut graph = graph.ok_or_else(|| damaged("it has no layers".into()))?;
+        graph::simplify(&mut graph).map_err(|problem| damaged(problem.into()))?;
+        graph::check_input(&graph, side).map_err(|problem| file.unsuitable(problem))?;
+        let scales_its_input = graph::starts_with_arithmetic(&graph);
+        let [input, first_output] =
+            [&graph.input[0], &graph.output[0]].map(|value| value.name.clone().unwrap_or_default());
+        let stages = on_own_thread(move || Stage::all_of(proto, &graph))
+            .map_err(|problem| file.unsuitable(problem))?;
         Ok(Self {
             file,
-            model,
+            stages,
+            input,
+            first_output,
             scales_its_input,
             threads: Arc::new(ThreadPool::with_num_threads(rayon::current_num_threads())),
         })
@@ -68,33 +67,32 @@ impl Network {
     pub(crate) fn run(
         &self,
         (width, height): (u32, u32),
-        planes: &[f32],
+        planes: Vec<f32>,
         outputs: &[String],
     ) -> Result<Vec<Vec<f32>>, Error> {
         let run = || {
-            let named = outputs.iter().map(|name| {
-                self.model
-                    .find_node(name)
-                    .ok_or(format!("it has no output `{name}`"))
-            });
-            let mut wanted = named.collect::<Result<Vec<_>, _>>()?;
-            if wanted.is_empty() {
-                wanted.extend(self.model.output_ids().first());
-            }
-            let input = *self.model.input_ids().first().ok_or("it has no input")?;
-            let image = ValueView::from_shape([1, 3, height as usize, width as usize], planes)
+            let image = Value::from_shape([1, 3, height as usize, width as usize], planes)
                 .map_err(|error| error.to_string())?;
+            let mut values = Values::from([(self.input.as_str(), image)]);
             let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
-            let values = self
-                .model
-                .run(vec![(input, image.into())], &wanted, Some(options));
-            values
-                .map_err(|error| error.to_string())?
-                .into_iter()
-                .map(floats)
-                .collect()
+            for stage in &self.stages {
+                stage.run(&mut values, &options)?;
+            }
+            let wanted = if outputs.is_empty() {
+                std::slice::from_ref(&self.first_output)
+            } else {
+                outputs
+            };
+            let take = |name: &String| {
+                floats(
+                    values
+                        .remove(name.as_str())
+                        .ok_or(format!("it has no output `{name}`"))?,
+                )
+            };
+            wanted.iter().map(take).collect()
         };
-        on_own_thread(run).map_err(|problem| self.file.unsuitable(problem))
+        on_own_thread(|| self.threads.run(run)).map_err(|problem| self.file.unsuitable(problem))
     }
 }
 

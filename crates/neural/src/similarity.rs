@@ -4,6 +4,8 @@ use image::{Rgb, RgbImage};
 
 /// The most samples across one pixel of a cut.
 const MOST_SAMPLES: f32 = 8.0;
+/// With so many across, the mean of the nearest pixels is as smooth as that of interpolated ones.
+const NEAREST_FROM: u32 = 3;
 
 /// The map p ↦ a p + b of points as complex numbers.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -77,6 +79,9 @@ impl Similarity {
         let offsets: Vec<f32> = (0..samples)
             .map(|sample| (sample as f32 + 0.5) / samples as f32 - 0.5)
             .collect();
+        if samples >= NEAREST_FROM {
+            return self.cut_by_nearest(image, side, &offsets);
+        }
         RgbImage::from_fn(side, side, |x, y| {
             let mut sum = [0.0; 3];
             for down in &offsets {
@@ -91,8 +96,46 @@ impl Similarity {
             Rgb(sum.map(|level| (level / (samples * samples) as f32 + 0.5) as u8))
         })
     }
+
+    fn cut_by_nearest(&self, image: &RgbImage, side: u32, offsets: &[f32]) -> RgbImage {
+        // Places are whole numbers of 2⁻¹⁶ of a pixel, whose rounding is a shift.
+        let fixed = |point: [f32; 2]| point.map(|value| (value.clamp(-1e9, 1e9) * 65_536.0) as i64);
+        let turn = Self {
+            b: [0.0; 2],
+            ..*self
+        };
+        let steps: Vec<[i64; 2]> = offsets
+            .iter()
+            .flat_map(|&down| {
+                offsets
+                    .iter()
+                    .map(move |&across| fixed(turn.apply([across, down])))
+            })
+            .collect();
+        let (pixels, width, height) = (
+            image.as_raw().as_chunks::<3>().0,
+            u64::from(image.width()),
+            u64::from(image.height()),
+        );
+        RgbImage::from_fn(side, side, |x, y| {
+            let [x, y] = fixed(self.apply([x as f32, y as f32]).map(|value| value + 0.5));
+            let mut sums = [0u32; 3];
+            for [across, down] in &steps {
+                let [column, row] =
+                    [x + across, y + down].map(|place| (place >> 16).cast_unsigned());
+                if column < width && row < height {
+                    for (sum, level) in sums.iter_mut().zip(pixels[(row * width + column) as usize])
+                    {
+                        *sum += u32::from(level);
+                    }
+                }
+            }
+            Rgb(sums.map(|sum| (sum as f32 / steps.len() as f32 + 0.5) as u8))
+        })
+    }
 }
 
+#[inline]
 fn add_sample(sum: &mut [f32; 3], image: &RgbImage, [x, y]: [f32; 2]) {
     if !(x > -1.0 && y > -1.0) {
         return;
@@ -100,6 +143,19 @@ fn add_sample(sum: &mut [f32; 3], image: &RgbImage, [x, y]: [f32; 2]) {
     // The pixels to the right and below, and their shares.
     let [column, row] = [(x + 1.0) as u32, (y + 1.0) as u32];
     let [right, below] = [x + 1.0 - column as f32, y + 1.0 - row as f32];
+    if (1..image.width()).contains(&column) && (1..image.height()).contains(&row) {
+        // All four pixels are there, as they nearly always are.
+        let pitch = 3 * image.width() as usize;
+        let corner = (row as usize - 1) * pitch + 3 * (column as usize - 1);
+        for (first, vertical) in [(corner, 1.0 - below), (corner + pitch, below)] {
+            let levels = &image.as_raw()[first..first + 6];
+            for channel in 0..3 {
+                let [left, other] = [levels[channel], levels[channel + 3]].map(f32::from);
+                sum[channel] += vertical * (left + right * (other - left));
+            }
+        }
+        return;
+    }
     for (row, vertical) in [(row.wrapping_sub(1), 1.0 - below), (row, below)] {
         for (column, horizontal) in [(column.wrapping_sub(1), 1.0 - right), (column, right)] {
             if let Some(Rgb(levels)) = image.get_pixel_checked(column, row) {

@@ -23,7 +23,7 @@ pub(crate) fn pass(
     let names = STRIDES.map(|stride| OUTPUTS.map(|(name, _)| format!("{name}_{stride}")));
     let outputs = network.run(
         (width, height),
-        &padded_planes(image, width, height),
+        padded_planes(image, width, height),
         names.as_flattened(),
     )?;
 

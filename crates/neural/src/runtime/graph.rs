@@ -5,11 +5,11 @@ use std::collections::HashSet;
 
 use rten_onnx::onnx::{DataType, Dimension, GraphProto, NodeProto, TensorProto};
 
-fn is(node: &NodeProto, kinds: &[&str]) -> bool {
+pub(super) fn is(node: &NodeProto, kinds: &[&str]) -> bool {
     kinds.contains(&node.op_type.as_deref().unwrap_or_default())
 }
 
-fn attribute(node: &NodeProto, name: &str) -> Option<i64> {
+pub(super) fn attribute(node: &NodeProto, name: &str) -> Option<i64> {
     node.attribute
         .iter()
         .find(|attribute| attribute.name.as_deref() == Some(name))?
@@ -27,6 +27,25 @@ pub(super) fn simplify(graph: &mut GraphProto) -> Result<(), &'static str> {
             .ok_or("its 8-bit weights do not fit their scales")?;
         graph.initializer.push(weights);
     }
+    let mut nodes = std::mem::take(&mut graph.node);
+    let uses = |name: &String| {
+        nodes
+            .iter()
+            .flat_map(|node| &node.input)
+            .filter(|input| *input == name)
+            .count()
+    };
+    let is_folded: Vec<bool> = nodes
+        .iter()
+        .map(|node| {
+            is(node, &["Reshape"])
+                && node.input.first().is_some_and(|name| uses(name) == 1)
+                && reshape(node, &mut graph.initializer).is_some()
+        })
+        .collect();
+    let mut is_folded = is_folded.into_iter();
+    nodes.retain(|_| is_folded.next() == Some(false));
+    graph.node = nodes;
     for node in graph.node.iter_mut().filter(|node| is(node, &["Dropout"])) {
         node.op_type = Some("Identity".into());
         node.attribute.clear();
@@ -56,6 +75,31 @@ pub(super) fn simplify(graph: &mut GraphProto) -> Result<(), &'static str> {
     Ok(())
 }
 
+/// Does what a `Reshape` of constant weights would do on every run, if it states each side.
+fn reshape(node: &NodeProto, constants: &mut [TensorProto]) -> Option<()> {
+    let place_of = |input: usize| {
+        constants.iter().position(|tensor| {
+            tensor.name.is_some() && tensor.name.as_ref() == node.input.get(input)
+        })
+    };
+    let (weights, shape) = (place_of(0)?, &constants[place_of(1)?]);
+    let sides = match &shape.raw_data {
+        Some(bytes) => bytes
+            .borrow()
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&side| i64::from_le_bytes(side))
+            .collect(),
+        None => shape.int64_data.clone(),
+    };
+    let weights = &mut constants[weights];
+    (count(&sides)? == count(&weights.dims)?).then(|| {
+        weights.dims = sides;
+        weights.name = node.output.first().cloned();
+    })
+}
+
 /// weight = (level - zero) x scale, where each block of levels along one axis shares a scale and a zero.
 fn unpacked(node: &NodeProto, constants: &[TensorProto]) -> Option<TensorProto> {
     let input = |place: usize| {
@@ -65,7 +109,7 @@ fn unpacked(node: &NodeProto, constants: &[TensorProto]) -> Option<TensorProto> 
             .find(|tensor| tensor.name.as_ref() == Some(name))
     };
     let packed = input(0)?;
-    let mut weights = values(packed)?;
+    let levels = levels(packed)?;
     let scales = values(input(1)?)?;
     let zeros = input(2).map_or(Some(vec![0.0; scales.len()]), values)?;
 
@@ -76,18 +120,32 @@ fn unpacked(node: &NodeProto, constants: &[TensorProto]) -> Option<TensorProto> 
     let length = usize::try_from(packed.dims[axis]).ok()?;
     let stride = count(&packed.dims[axis + 1..])?;
     let blocks = length.div_ceil(block);
-    if weights.is_empty()
-        || scales.len() != weights.len() / length * blocks
+    if levels.is_empty()
+        || scales.len() != levels.len() / length * blocks
         || zeros.len() != scales.len()
     {
         return None;
     }
-    for (outer, slab) in weights.chunks_exact_mut(length * stride).enumerate() {
-        for (place, levels) in slab.chunks_mut(block.saturating_mul(stride)).enumerate() {
+    // The weights are most of the memory that a start takes, so they are written just once.
+    let mut bytes = vec![0; size_of::<f32>() * levels.len()];
+    let slabs = bytes
+        .as_chunks_mut()
+        .0
+        .chunks_exact_mut(length * stride)
+        .zip(levels.chunks_exact(length * stride));
+    let block_values = block.saturating_mul(stride);
+    for (outer, (weights, levels)) in slabs.enumerate() {
+        for (place, (weights, levels)) in weights
+            .chunks_mut(block_values)
+            .zip(levels.chunks(block_values))
+            .enumerate()
+        {
             let first = (outer * blocks + place) * stride;
             let shared = scales[first..first + stride].iter().zip(&zeros[first..]);
-            for (level, (scale, zero)) in levels.iter_mut().zip(shared.cycle()) {
-                *level = (*level - zero) * scale;
+            for ((weight, &level), (scale, zero)) in
+                weights.iter_mut().zip(levels).zip(shared.cycle())
+            {
+                *weight = ((f32::from(level) - zero) * scale).to_le_bytes();
             }
         }
     }
@@ -95,9 +153,7 @@ fn unpacked(node: &NodeProto, constants: &[TensorProto]) -> Option<TensorProto> 
         name: node.output.first().cloned(),
         dims: packed.dims.clone(),
         data_type: Some(DataType::FLOAT),
-        raw_data: Some(RefCell::new(
-            weights.into_iter().flat_map(f32::to_le_bytes).collect(),
-        )),
+        raw_data: Some(RefCell::new(bytes)),
         ..TensorProto::default()
     })
 }
@@ -108,8 +164,27 @@ fn count(dims: &[i64]) -> Option<usize> {
     })
 }
 
+/// Nothing unless the tensor is of bytes, and has as many as its shape says.
+fn levels(tensor: &TensorProto) -> Option<Vec<i16>> {
+    let raw = tensor.raw_data.as_ref().map(RefCell::borrow);
+    let levels: Vec<i16> = match (tensor.data_type?, raw) {
+        (DataType::INT8 | DataType::UINT8, None) => tensor
+            .int32_data
+            .iter()
+            .map(|&level| level as i16)
+            .collect(),
+        (DataType::INT8, Some(bytes)) => bytes
+            .iter()
+            .map(|&byte| byte.cast_signed().into())
+            .collect(),
+        (DataType::UINT8, Some(bytes)) => bytes.iter().map(|&byte| byte.into()).collect(),
+        _ => return None,
+    };
+    (count(&tensor.dims)? == levels.len()).then_some(levels)
+}
+
 /// Nothing unless the tensor is of bytes or floats, and has as many as its shape says.
-fn values(tensor: &TensorProto) -> Option<Vec<f32>> {
+pub(super) fn values(tensor: &TensorProto) -> Option<Vec<f32>> {
     let raw = tensor.raw_data.as_ref().map(RefCell::borrow);
     let values: Vec<f32> = match (tensor.data_type?, raw) {
         (DataType::FLOAT, None) => tensor.float_data.clone(),
@@ -119,21 +194,14 @@ fn values(tensor: &TensorProto) -> Option<Vec<f32>> {
             .iter()
             .map(|&word| f32::from_le_bytes(word))
             .collect(),
-        (DataType::INT8 | DataType::UINT8, None) => tensor
-            .int32_data
-            .iter()
-            .map(|&level| level as f32)
-            .collect(),
-        (DataType::INT8, Some(bytes)) => bytes.iter().map(|&byte| f32::from(byte as i8)).collect(),
-        (DataType::UINT8, Some(bytes)) => bytes.iter().map(|&byte| f32::from(byte)).collect(),
-        _ => return None,
+        _ => levels(tensor)?.into_iter().map(f32::from).collect(),
     };
     (count(&tensor.dims)? == values.len()).then_some(values)
 }
 
-/// Checks that the graph takes one colour image, and declares its `side`, or that it may have any size.
-pub(super) fn declare_input(graph: &mut GraphProto, side: Option<u32>) -> Result<(), String> {
-    let [input] = &mut graph.input[..] else {
+/// Checks that the graph takes one colour image, of this `side` if one is given.
+pub(super) fn check_input(graph: &GraphProto, side: Option<u32>) -> Result<(), String> {
+    let [input] = &graph.input[..] else {
         return Err(format!(
             "it has {} inputs, and should have one image",
             graph.input.len()
@@ -141,10 +209,10 @@ pub(super) fn declare_input(graph: &mut GraphProto, side: Option<u32>) -> Result
     };
     let tensor = input
         .r#type
-        .as_mut()
-        .and_then(|kind| kind.tensor_type.as_mut());
+        .as_ref()
+        .and_then(|kind| kind.tensor_type.as_ref());
     let shape = tensor
-        .and_then(|tensor| tensor.shape.as_mut())
+        .and_then(|tensor| tensor.shape.as_ref())
         .ok_or("its input has no shape")?;
     let wanted = [Some(1), Some(3), side, side].map(|count| count.map(i64::from));
     let fits = |(declared, wanted): (&Dimension, Option<i64>)| {
@@ -161,22 +229,6 @@ pub(super) fn declare_input(graph: &mut GraphProto, side: Option<u32>) -> Result
             in_words(declared),
             in_words(wanted.into_iter())
         ));
-    }
-    for ((dimension, count), name) in shape
-        .dim
-        .iter_mut()
-        .zip(wanted)
-        .zip(["batch", "channels", "height", "width"])
-    {
-        *dimension = Dimension {
-            dim_value: count,
-            dim_param: count.is_none().then(|| name.into()),
-        };
-    }
-    // The sizes that were noted for the layers follow from the input's.
-    graph.value_info.clear();
-    for output in &mut graph.output {
-        output.r#type = None;
     }
     Ok(())
 }
@@ -226,7 +278,11 @@ mod tests {
             ..NodeProto::default()
         };
         let mut constants = [
-            tensor("levels", &[2, 3], &[1.0, 2.0, 3.0, 4.0, 5.0, 6.0]),
+            TensorProto {
+                data_type: Some(DataType::INT8),
+                int32_data: vec![1, 2, 3, 4, 5, 6],
+                ..tensor("levels", &[2, 3], &[])
+            },
             tensor("scales", &[2, 2], &[1.0, 10.0, 100.0, 1000.0]),
             tensor("zeros", &[2, 2], &[0.0, 1.0, 2.0, 3.0]),
         ];
