@@ -56,7 +56,9 @@ def test_scikit_learns_own_checks_pass(estimator):
 @pytest.mark.parametrize("flags", RECIPES)
 def test_results_equal_the_commands_probe_by_probe(flags, orl, command, data):
     command("evaluate", data / "orl", "--split", "random:3", *flags.split(), "--no-faces", "--out", "out")
-    expected = {row["image"]: row["predicted"] for row in csv.DictReader(Path("out/predictions.csv").read_text().splitlines())}
+    expected = {
+        row["image"]: row["predicted"] for row in csv.DictReader(Path("out/predictions.csv").read_text().splitlines())
+    }
     ((train, probes),) = orl.split("random:3").split()
     fitted = clone(make_pipeline(*RECIPES[flags])).fit(orl.images[train], orl.target[train])
     for pipeline in fitted, pickle.loads(pickle.dumps(fitted)):
@@ -67,10 +69,16 @@ def test_results_equal_the_commands_probe_by_probe(flags, orl, command, data):
 def test_pca_has_scikit_learns_attributes(orl):
     train, probes = orl.data[::2], orl.data[1::2]
     ours, theirs = hf.PCA(30, whiten=True).fit(train), decomposition.PCA(30, whiten=True, svd_solver="full").fit(train)
-    for (
-        name
-    ) in ["components_", "mean_", "explained_variance_", "explained_variance_ratio_", "singular_values_", "n_components_"]:
+    for name in [
+        "components_",
+        "mean_",
+        "explained_variance_",
+        "explained_variance_ratio_",
+        "singular_values_",
+        "n_components_",
+    ]:
         np.testing.assert_allclose(getattr(ours, name), getattr(theirs, name), rtol=1e-7, atol=1e-9, err_msg=name)
+    np.testing.assert_allclose(clone(ours).fit_transform(train), theirs.transform(train), atol=1e-7)
     codes = theirs.transform(probes)
     np.testing.assert_allclose(ours.transform(probes), codes, atol=1e-7)
     np.testing.assert_allclose(ours.inverse_transform(codes), theirs.inverse_transform(codes), atol=1e-6)
@@ -126,8 +134,10 @@ def test_an_array_goes_in_without_a_copy(kind, order, orl):
 
 def test_other_threads_run_during_a_long_call():
     samples, seen = np.random.default_rng(0).normal(size=(1500, 1500)), []
-    extras = {"height": 1, "energy": None, "seed": 0, "max_iterations": None}
-    worker = threading.Thread(target=lambda: seen.append(hf._native.Projection({"method": "pca"}, extras, samples, [])))
+    extras = {"height": 1, "energy": None, "seed": 0, "max_iterations": None, "wants_codes": False}
+    worker = threading.Thread(
+        target=lambda: seen.append(hf._native.Projection.fit({"method": "pca"}, extras, samples, []))
+    )
     # With so long an interval, the worker loses the lock only by giving it up.
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1000)

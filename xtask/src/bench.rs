@@ -58,7 +58,14 @@ pub fn run(data: &Path, only: &[String], no_avx512: bool) -> Result<()> {
     )?;
     succeed(
         Command::new(&python)
-            .args(["-m", "pip", "install", "--quiet", "--no-deps", "--force-reinstall"])
+            .args([
+                "-m",
+                "pip",
+                "install",
+                "--quiet",
+                "--no-deps",
+                "--force-reinstall",
+            ])
             .arg(workspace().join("crates/python")),
     )?;
     let mut bench = Command::new(&python);

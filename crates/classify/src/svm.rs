@@ -7,7 +7,7 @@ mod gram;
 mod pair;
 
 use faer::{Mat, MatRef};
-use kernels::{Shifted, distant_origin, exp_of_negative, row_moments, vectorized};
+use kernels::{Kept, Shifted, distant_origin, exp_of_negative, row_moments, vectorized};
 use rayon::prelude::*;
 
 use self::gram::Gram;
@@ -137,8 +137,7 @@ pub struct SvmClassifier {
     machine: GramSvm,
     /// What samples are measured from, if they are distant.
     origin: Vec<f64>,
-    #[cfg_attr(feature = "serde", serde(with = "kernels::stored_matrix"))]
-    samples: Mat<f64>,
+    samples: Kept,
 }
 
 impl Svm {
@@ -168,14 +167,14 @@ impl Svm {
         weights: &[f64],
     ) -> Result<SvmClassifier, Error> {
         let origin = distant_origin(samples).unwrap_or_default();
-        let samples = &Shifted {
+        let samples = Kept::of(&Shifted {
             rows: samples,
             origin: &origin,
-        };
-        let machine = self.solve(&kernels::gram(samples).transpose(), labels, weights)?;
+        });
+        let machine = self.solve(&kernels::gram(&samples).transpose(), labels, weights)?;
         Ok(SvmClassifier {
             machine,
-            samples: kernels::to_matrix(samples),
+            samples,
             origin,
         })
     }
@@ -421,7 +420,7 @@ impl SvmClassifier {
     pub fn scores(&self, probes: &dyn Rows) -> Result<Vec<Vec<f32>>, Error> {
         Error::check_shape(
             "the width of the probes",
-            self.samples.ncols(),
+            self.samples.width(),
             probes.width(),
         )?;
         if !self.origin.is_empty() {

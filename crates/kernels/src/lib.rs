@@ -11,6 +11,7 @@ mod basis;
 mod distances;
 mod elementwise;
 mod isa;
+mod kept;
 mod origin;
 mod products;
 mod rows;
@@ -22,6 +23,7 @@ mod tile;
 pub use basis::Basis;
 pub use distances::{Measure, Panels};
 pub use elementwise::{exp_of_negative, vectorized};
+pub use kept::Kept;
 pub use origin::{DISTANT, Shifted, distant_origin};
 pub use products::{gram, mirror_upper, products};
 #[cfg(feature = "ndarray")]

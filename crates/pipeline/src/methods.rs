@@ -109,6 +109,8 @@ pub enum Start {
     Multilinear,
     /// The inner products between the samples, on which a classifier is fitted.
     Products,
+    /// The same, for a method that projects, and so is fitted on the training set.
+    Kernel,
     /// None that is shared: the method does all its fitting itself.
     Own,
     /// The samples are taken as they are.
@@ -131,7 +133,7 @@ impl Method {
     pub(crate) fn uses_products(self, samples: usize, values: usize) -> bool {
         match self.start() {
             Start::Principal(_) => samples <= values,
-            Start::Products => true,
+            Start::Products | Start::Kernel => true,
             Start::Multilinear | Start::Own | Start::Nothing => false,
         }
     }

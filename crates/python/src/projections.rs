@@ -50,25 +50,25 @@ impl Projection {
 
 #[pymethods]
 impl Projection {
-    #[new]
+    #[staticmethod]
     fn fit(
         python: Python<'_>,
         settings: Settings,
         extras: Extras,
         samples: Matrix<'_>,
         labels: Vec<usize>,
-    ) -> PyResult<Self> {
+    ) -> PyResult<(Self, Option<Table>)> {
         let samples = &*samples.rows()?;
         run(python, || {
             let fitting = Recipe::from_settings(&settings, Kind::Photographs)?.fitting;
-            Training {
+            let (model, codes) = Training {
                 fitting,
                 extras,
                 samples,
                 labels: &labels,
             }
-            .fit()
-            .map(Self)
+            .fit()?;
+            Ok((Self(model), codes.map(|codes| Table::of(&codes))))
         })
     }
 

@@ -164,10 +164,11 @@ fn name_each(calls: &str, folder: &str) -> Outcome {
     })
 }
 
-#[allow(clippy::print_stdout)]
 /// Ten runs on one thread: the detector at 640 x 480, or the embedder.
 fn run_network(name: &str, data: &str) -> Outcome {
-    rayon::ThreadPoolBuilder::new().num_threads(1).build_global()?;
+    rayon::ThreadPoolBuilder::new()
+        .num_threads(1)
+        .build_global()?;
     let networks = recognizer::Networks::under(data.as_ref());
     let grey = |width, height| image::RgbImage::from_pixel(width, height, [128; 3].into());
     let (frame, crop) = (grey(640, 480), grey(112, 112));
@@ -182,6 +183,7 @@ fn run_network(name: &str, data: &str) -> Outcome {
     })
 }
 
+#[allow(clippy::print_stdout)]
 fn main() -> Outcome<()> {
     let arguments: Vec<String> = std::env::args().skip(1).collect();
     let [job, variant, file, sizes @ ..] = &arguments[..] else {

@@ -22,6 +22,8 @@ use crate::linalg::fix_signs;
 
 /// Eigenvectors that are made together. A vector's bits are the same whichever others are wanted.
 const BAND: usize = 64;
+/// A decomposition is shared between as many tasks as the matrix has so many rows.
+const TASK_ROWS: usize = 512;
 
 /// Eigenvalues in descending order, and their eigenvectors.
 pub(crate) struct Eigen {
@@ -45,12 +47,12 @@ impl Eigen {
         if !matrix.diagonal().column_vector().is_all_finite() {
             return Err(Error::NotFinite);
         }
-        // The bits depend on this value and not on the size of the pool.
+        // The bits depend on the number of tasks, so that follows the matrix and not the pool.
         let shared_from = |least| {
             if size < least {
                 Par::Seq
             } else {
-                Par::rayon(2)
+                Par::rayon((size / TASK_ROWS).max(2))
             }
         };
 

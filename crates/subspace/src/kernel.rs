@@ -3,11 +3,10 @@
 //! The Gaussian kernel exp(-γ |a - b|²) is an inner product in some space, so every method that can be
 //! fitted to inner products can be fitted to its values.
 
-use faer::{Mat, MatRef};
-use kernels::Shifted;
+use faer::Mat;
+use kernels::{Kept, Shifted};
 use rayon::prelude::*;
 
-use crate::classes::mean_row;
 use crate::{Error, GramDecomposition, GramProjection, Lda, Pca, Projection, Rows};
 
 /// The parameters of kernel PCA.
@@ -63,30 +62,22 @@ impl KernelLda {
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct GaussianKernel {
     gamma: f64,
-    /// Distances are measured from here, so that no common offset costs them digits.
-    mean: Vec<f64>,
-    #[cfg_attr(feature = "serde", serde(with = "kernels::stored_matrix"))]
-    centred: Mat<f64>,
+    /// What samples are measured from, so that no common offset costs them digits. Zeros unless they are distant.
+    origin: Vec<f64>,
+    training: Kept,
 }
 
 impl GaussianKernel {
     /// The kernel with these training `samples`.
     pub fn around(samples: &dyn Rows, gamma: f64) -> Result<Self, Error> {
         Error::check_sample_count(samples.count())?;
-        let mean = mean_row(samples);
-        let shifted = Shifted {
-            rows: samples,
-            origin: &mean,
-        };
-        let mut centred = Mat::zeros(samples.width(), samples.count());
-        for row in 0..samples.count() {
-            shifted.read(row, 0, centred.col_as_slice_mut(row));
-        }
-        Self::from_parts(gamma, mean, centred)
+        let origin = kernels::distant_origin(samples).unwrap_or_else(|| vec![0.0; samples.width()]);
+        let training = &measured_from(&origin, samples);
+        Self::from_parts(gamma, origin.clone(), training)
     }
 
-    /// Rebuilds a kernel from its [`GaussianKernel::parts`].
-    pub fn from_parts(gamma: f64, mean: Vec<f64>, centred: Mat<f64>) -> Result<Self, Error> {
+    /// Rebuilds a kernel from its [`GaussianKernel::parts`], with a row for each `training` sample.
+    pub fn from_parts(gamma: f64, origin: Vec<f64>, training: &dyn Rows) -> Result<Self, Error> {
         if !(gamma > 0.0 && gamma.is_finite()) {
             return Err(Error::Parameter {
                 name: "gamma",
@@ -96,20 +87,43 @@ impl GaussianKernel {
         }
         Ok(Self {
             gamma,
-            mean,
-            centred,
+            origin,
+            training: Kept::of(training),
         })
     }
 
-    /// γ, the mean training sample, and each training sample less that, as a column.
-    pub fn parts(&self) -> (f64, &[f64], MatRef<'_, f64>) {
-        (self.gamma, &self.mean, self.centred.as_ref())
+    /// γ, the point that samples are measured from, and each training sample less that, as a column.
+    pub fn parts(&self) -> (f64, &[f64], Mat<f64>) {
+        (self.gamma, &self.origin, self.training.to_columns())
     }
 
     /// The principal components in the kernel's space.
     pub fn decompose(&self) -> Result<GramDecomposition<'static>, Error> {
-        let training = &self.centred.transpose();
-        GramDecomposition::of_products(&self.of_products(kernels::gram(training), training))
+        GramDecomposition::of_products(&self.training_values())
+    }
+
+    /// The kernel's values between the training samples.
+    pub fn training_values(&self) -> Mat<f64> {
+        self.of_products(kernels::gram(&self.training), &self.training)
+    }
+
+    /// Its values between `samples` (rows) and the training samples (columns), from their inner `products`.
+    /// Those of distant samples have lost the differences, and are taken anew.
+    pub fn values_from(&self, samples: &dyn Rows, products: &dyn Rows) -> Result<Mat<f64>, Error> {
+        if !measured_from(&self.origin, samples).origin.is_empty() {
+            return self.values(samples);
+        }
+        Error::check_shape(
+            "the number of inner products",
+            samples.count(),
+            products.count(),
+        )?;
+        Error::check_shape(
+            "the width of the inner products",
+            self.training.count(),
+            products.width(),
+        )?;
+        Ok(self.of_products(kernels::to_matrix(products), samples))
     }
 
     /// The map to the codes of a `projection` that was fitted from [`GaussianKernel::decompose`].
@@ -120,25 +134,23 @@ impl GaussianKernel {
     /// A row for each of `samples`, and a column for each training sample.
     fn values(&self, samples: &dyn Rows) -> Result<Mat<f64>, Error> {
         Error::check_shape(
-            "the length of the mean",
-            self.centred.nrows(),
-            self.mean.len(),
+            "the length of the origin",
+            self.training.width(),
+            self.origin.len(),
         )?;
-        Error::check_shape("the width of the samples", self.mean.len(), samples.width())?;
-        let centred = &Shifted {
-            rows: samples,
-            origin: &self.mean,
-        };
-        Ok(self.of_products(
-            kernels::products(centred, &self.centred.transpose()),
-            centred,
-        ))
+        Error::check_shape(
+            "the width of the samples",
+            self.origin.len(),
+            samples.width(),
+        )?;
+        let samples = &measured_from(&self.origin, samples);
+        Ok(self.of_products(kernels::products(samples, &self.training), samples))
     }
 
     /// |a - b|² = |a|² + |b|² - 2 a·b
-    fn of_products(&self, mut products: Mat<f64>, centred: &dyn Rows) -> Mat<f64> {
-        let of_rows = kernels::row_moments(centred);
-        let of_columns = kernels::row_moments(&self.centred.transpose());
+    fn of_products(&self, mut products: Mat<f64>, samples: &dyn Rows) -> Mat<f64> {
+        let of_rows = kernels::row_moments(samples);
+        let of_columns = kernels::row_moments(&self.training);
         products
             .par_col_iter_mut()
             .zip(of_columns)
@@ -149,6 +161,15 @@ impl GaussianKernel {
                 }
             });
         products
+    }
+}
+
+/// Samples that are not moved stay whole numbers if they were.
+fn measured_from<'a>(origin: &'a [f64], rows: &'a dyn Rows) -> Shifted<'a> {
+    let is_zero = origin.iter().all(|&value| value == 0.0);
+    Shifted {
+        rows,
+        origin: if is_zero { &[] } else { origin },
     }
 }
 

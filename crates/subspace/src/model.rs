@@ -38,12 +38,9 @@ impl Subspace {
         &self.projection
     }
 
-    /// The same, with each direction's largest value positive, as in scikit-learn.
-    pub(crate) fn with_fixed_signs(self) -> Self {
-        Self {
-            projection: self.projection.with_fixed_signs(),
-            ..self
-        }
+    pub(crate) fn with_fixed_signs(self) -> (Self, Vec<usize>) {
+        let (projection, turned) = self.projection.with_fixed_signs();
+        (Self { projection, ..self }, turned)
     }
 
     pub(crate) fn into_projection(self) -> Projection {

@@ -255,6 +255,8 @@ impl MpcaProjection {
         self.check()?;
         Error::check_shape("the width of the samples", self.mean.len(), samples.width())?;
         let (height, rows) = self.vertical.shape();
+        // As in 2DPCA.
+        let keeps_rows = self.vertical == Mat::<f64>::identity(height, height);
         let mut features = Mat::zeros(samples.count(), self.order.len());
         features
             .par_row_iter_mut()
@@ -277,7 +279,11 @@ impl MpcaProjection {
                         horizontal,
                         image.transpose(),
                     );
-                    let core = multiply(narrowed.as_ref(), vertical);
+                    let core = if keeps_rows {
+                        &*narrowed
+                    } else {
+                        &multiply(narrowed.as_ref(), vertical)
+                    };
                     out.iter_mut()
                         .zip(&self.order)
                         .for_each(|(out, at)| *out = core[(at / rows, at % rows)]);

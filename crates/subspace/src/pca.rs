@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use faer::Mat;
+
+use crate::linalg::scaled_columns;
 use crate::model::is_a_subspace;
 use crate::spectrum::Spectrum;
 use crate::{
@@ -56,21 +59,48 @@ impl Pca {
 
     /// Fits to a decomposition of the samples, whose centring then holds.
     pub fn fit_decomposed(&self, decomposition: &Decomposition<'_>) -> Result<PcaModel, Error> {
+        Ok(self.model(decomposition)?.0)
+    }
+
+    /// The same, with the codes of the samples. For fewer samples than values, those cost nearly nothing.
+    pub fn fit_transform_decomposed(
+        &self,
+        decomposition: &Decomposition<'_>,
+    ) -> Result<(PcaModel, Mat<f64>), Error> {
+        let (model, turned) = self.model(decomposition)?;
+        let spectrum = &decomposition.spectrum;
+        let codes = spectrum.codes(self.kept(spectrum)?, self.whiten)?;
+        Ok((
+            model,
+            scaled_columns(codes, |column| {
+                if turned.binary_search(&column).is_ok() {
+                    -1.0
+                } else {
+                    1.0
+                }
+            }),
+        ))
+    }
+
+    /// The model, and the components whose sign is not that of the decomposition's.
+    fn model(&self, decomposition: &Decomposition<'_>) -> Result<(PcaModel, Vec<usize>), Error> {
         let spectrum = &decomposition.spectrum;
         let kept = self.kept(spectrum)?;
         let energies = &spectrum.energies()[kept.clone()];
         let total: f64 = spectrum.energies().iter().sum();
         let degrees_of_freedom = (spectrum.count() - 1) as f64;
-        Ok(PcaModel {
-            subspace: decomposition
-                .subspace(spectrum.axes(kept, self.whiten))?
-                .with_fixed_signs(),
+        let (subspace, turned) = decomposition
+            .subspace(spectrum.axes(kept, self.whiten))?
+            .with_fixed_signs();
+        let model = PcaModel {
+            subspace,
             explained_variance: energies
                 .iter()
                 .map(|energy| energy / degrees_of_freedom)
                 .collect(),
             explained_variance_ratio: energies.iter().map(|energy| energy / total).collect(),
-        })
+        };
+        Ok((model, turned))
     }
 
     /// Fits to a decomposition of the samples' inner products, whose centring then holds.

@@ -94,20 +94,25 @@ impl Projection {
             && self.basis.subcols(0, width) == shorter.basis
     }
 
-    pub(crate) fn with_fixed_signs(self) -> Self {
+    /// With each direction's largest value positive, as in scikit-learn. It also gives those that were turned round.
+    pub(crate) fn with_fixed_signs(self) -> (Self, Vec<usize>) {
         let Self {
             mut basis,
             mut offset,
             ..
         } = self;
-        for column in fix_signs(&mut basis) {
+        let turned = fix_signs(&mut basis);
+        for &column in &turned {
             offset[column] = -offset[column];
         }
-        Self {
-            basis,
-            offset,
-            packed: OnceLock::new(),
-        }
+        (
+            Self {
+                basis,
+                offset,
+                packed: OnceLock::new(),
+            },
+            turned,
+        )
     }
 
     fn packed(&self) -> &Basis {

@@ -1,6 +1,6 @@
 //! PCA and LDA in the space of a Gaussian kernel.
 
-use subspace::GaussianKernel;
+use subspace::{GaussianKernel, GramDecomposition};
 
 use super::memory::{DOUBLE, Memory, Sizes};
 use super::{Counts, Definition, FirstStep, FittedMethod, Input, Map, Start, lda, pca, svm};
@@ -8,7 +8,7 @@ use crate::encoder::Encoder;
 use crate::{Error, limits};
 
 pub(super) const PCA: Definition = Definition {
-    start: Start::Own,
+    start: Start::Kernel,
     settings: &["dims", "drop", "gamma"],
     most_dims: |fitting, counts| (pca::PLAIN.most_dims)(fitting, within_limit(counts)?),
     memory,
@@ -17,7 +17,7 @@ pub(super) const PCA: Definition = Definition {
 };
 
 pub(super) const LDA: Definition = Definition {
-    start: Start::Own,
+    start: Start::Kernel,
     settings: &["dims", "drop", "shrinkage", "gamma"],
     most_dims: |fitting, counts| lda::most_dims(fitting, within_limit(counts)?),
     memory,
@@ -58,7 +58,9 @@ fn fit(input: &Input<'_>, linear: &Definition) -> Result<FittedMethod, Error> {
     let gamma = svm::gamma(input.fitting, input.samples, input.are_grey_levels)?;
     let kernel = GaussianKernel::around(input.samples, gamma)?;
     let first_step = &FirstStep::OfProducts {
-        gram: kernel.decompose()?,
+        gram: GramDecomposition::of_products(
+            &kernel.values_from(input.samples, input.products()?)?,
+        )?,
         sums: None,
     };
     let fitted = (linear.fit)(&Input {

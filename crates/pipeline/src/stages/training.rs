@@ -68,7 +68,7 @@ impl<'a> TrainingSet<'a> {
         check_side(start, self.samples.count(), self.samples.width())?;
         Ok(Decomposed(match start {
             Start::Own | Start::Nothing => FirstStep::Nothing,
-            Start::Products => {
+            Start::Products | Start::Kernel => {
                 FirstStep::Products(Box::new(self.block.against(self.face, self.block.rows)?))
             }
             Start::Multilinear => FirstStep::Modes(
@@ -151,6 +151,10 @@ impl<'a> TrainingSet<'a> {
         let products = || block.against(self.face, self.block.rows);
         Ok(match &fitted.map {
             Map::OfSamples(Encoder::Svm(svm)) => Codes::of(&svm.scores(samples, &products()?)?),
+            Map::OfSamples(Encoder::Kernel(method)) => {
+                let (kernel, projection) = method.parts();
+                Codes::of(&projection.transform(&kernel.values_from(samples, &products()?)?)?)
+            }
             Map::OfSamples(encoder) => encoder.encode(samples)?,
             Map::OfProducts {
                 projection,

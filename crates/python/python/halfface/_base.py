@@ -99,16 +99,36 @@ class Projecting(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
 
     def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
         """Fit to X, which has a row or an image for each sample."""
-        self._fit_projection(*self._training_set(X, y, least=2))
+        self._fit(X, y, wants_codes=False)
         return self
 
-    def _fit_projection(self, samples: Array, labels: list[int]) -> None:
-        extras = {"height": 1, "energy": None, "seed": 0, "max_iterations": None} | self._extras()
+    def fit_transform(self, X: ArrayLike, y: ArrayLike | None = None) -> Array:
+        """Fit to X, and give its codes."""
+        codes = self._fit(X, y, wants_codes=True)
+        return self.transform(X) if codes is None else self._scaled(codes)
+
+    def _fit(self, X: ArrayLike, y: ArrayLike | None, wants_codes: bool) -> Array | None:
+        samples, labels = self._training_set(X, y, least=2)
+        extras = {
+            "height": 1,
+            "energy": None,
+            "seed": 0,
+            "max_iterations": None,
+            "wants_codes": wants_codes,
+        } | self._extras()
         with self._naming_parameters():
-            self._projection = _native.Projection(as_settings(self._settings()), extras, samples, labels)
+            self._projection, codes = _native.Projection.fit(as_settings(self._settings()), extras, samples, labels)
         self.n_components_ = self._n_features_out = self._projection.code_length()
         for name, (values,) in self._projection.vectors().items():
             setattr(self, name, values)
+        self._finish(samples, labels)
+        return codes
+
+    def _finish(self, samples: Array, labels: list[int]) -> None:
+        """Sets the attributes that are the method's own."""
+
+    def _scaled(self, codes: Array) -> Array:
+        return codes
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "_projection")
@@ -116,7 +136,7 @@ class Projecting(ClassNamePrefixFeaturesOutMixin, TransformerMixin, Estimator):
     def transform(self, X: ArrayLike) -> Array:
         """Give the code of each sample, in float64."""
         samples = self._samples(X)
-        return self._projection.transform(samples)
+        return self._scaled(self._projection.transform(samples))
 
 
 class Invertible(Projecting):

@@ -2,7 +2,7 @@
 
 import warnings
 from numbers import Integral
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,15 +58,11 @@ class PCA(Linear):
     def _settings(self) -> dict[str, object]:
         return {"method": "pca", "dims": as_dims(self.n_components, "all"), "drop": self.drop}
 
-    def _fit_projection(self, samples: Array, labels: list[int]) -> None:
-        super()._fit_projection(samples, labels)
+    def _finish(self, samples: Array, labels: list[int]) -> None:
         self.n_samples_ = len(samples)
         self.singular_values_ = np.sqrt(self.explained_variance_ * (self.n_samples_ - 1))
 
-    def transform(self, X: ArrayLike) -> Array:
-        """Give the code of each sample, in float64."""
-        samples = self._samples(X)
-        codes = self._projection.transform(samples)
+    def _scaled(self, codes: Array) -> Array:
         return codes / np.sqrt(self.explained_variance_) if self.whiten else codes
 
     def inverse_transform(self, X: ArrayLike) -> Array:
@@ -118,8 +114,7 @@ class LDA(Classifying, Linear):
             "drop": self.drop,
         }
 
-    def _fit_projection(self, samples: Array, labels: list[int]) -> None:
-        super()._fit_projection(samples, labels)
+    def _finish(self, samples: Array, labels: list[int]) -> None:
         if self.n_components is not None:
             kept = check_scalar(self.n_components, "n_components", Integral, min_val=1, max_val=self.n_components_)
             self.n_components_ = self._n_features_out = kept
@@ -130,10 +125,8 @@ class LDA(Classifying, Linear):
         """The directions, one in each column."""
         return self.components_.T
 
-    def transform(self, X: ArrayLike) -> Array:
-        """Give the code of each sample, in float64."""
-        samples = self._samples(X)
-        return self._projection.transform(samples)[:, : self.n_components_]
+    def _scaled(self, codes: Array) -> Array:
+        return codes[:, : self.n_components_]
 
     def inverse_transform(self, X: ArrayLike) -> Array:
         """Give each code's reconstruction, as a row."""
@@ -197,13 +190,10 @@ class ICA(Linear):
         seed = 0 if self.random_state is None else int(check_random_state(self.random_state).randint(2**31))
         return {"seed": seed, "max_iterations": self.max_iter}
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Fit to X, which has a row or an image for each sample."""
-        super().fit(X, y)
+    def _finish(self, samples: Array, labels: list[int]) -> None:
         converged, self.n_iter_ = self._projection.convergence()
         if not converged:
-            warnings.warn("ICA did not converge; raise max_iter, or keep fewer components", ConvergenceWarning, 2)
-        return self
+            warnings.warn("ICA did not converge; raise max_iter, or keep fewer components", ConvergenceWarning, 4)
 
 
 class WCCN(Linear):

@@ -1,6 +1,6 @@
 """The methods that take samples as images."""
 
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,10 +20,9 @@ class _OnImages(Invertible):
         tags.input_tags.two_d_array = self.image_shape is not None
         return tags
 
-    def fit(self, X: ArrayLike, y: ArrayLike | None = None) -> Self:
-        """Fit to X, which is (n_samples, height, width), or has rows of pixels if `image_shape` is given."""
+    def _fit(self, X: ArrayLike, y: ArrayLike | None, wants_codes: bool) -> Array | None:
         self.image_shape_ = shape_of_images(X, self.image_shape)
-        return super().fit(np.asarray(X), y)
+        return super()._fit(np.asarray(X), y, wants_codes)
 
     def _extras(self) -> dict[str, object]:
         return {"height": self.image_shape_[0], "energy": getattr(self, "var_ratio", None)}

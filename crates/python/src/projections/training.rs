@@ -6,9 +6,9 @@ use pipeline::{Fitting, Gamma, Method};
 use pyo3::prelude::*;
 use serde::{Deserialize, Serialize};
 use subspace::{
-    Architecture, Centering, Components, Decomposition, GaussianKernel, Ica, IcaModel,
-    KernelProjection, Lda, LdaModel, Lpp, LppModel, Mpca, MpcaLda, MpcaLdaModel, MpcaModel,
-    MpcaProjection, Pca, PcaModel, Rows, TwoDimensionalPca, Wccn, WccnModel,
+    Architecture, Centering, Components, Decomposition, GaussianKernel, GramDecomposition, Ica,
+    IcaModel, KernelProjection, Lda, LdaModel, Lpp, LppModel, Mat, Mpca, MpcaLda, MpcaLdaModel,
+    MpcaModel, MpcaProjection, Pca, PcaModel, Rows, TwoDimensionalPca, Wccn, WccnModel,
 };
 
 use crate::calls::reserve;
@@ -34,7 +34,12 @@ pub struct Extras {
     energy: Option<f64>,
     seed: u64,
     max_iterations: Option<usize>,
+    /// Whether the training samples' codes are wanted, where fitting gives them for little.
+    wants_codes: bool,
 }
+
+/// A model, and perhaps the codes of its training samples.
+pub type Fitted = (Model, Option<Mat<f64>>);
 
 /// What a method is fitted on, and how.
 pub struct Training<'a> {
@@ -46,13 +51,13 @@ pub struct Training<'a> {
 }
 
 impl Training<'_> {
-    pub fn fit(&self) -> Result<Model> {
+    pub fn fit(&self) -> Result<Fitted> {
         let [count, width] = [self.samples.count(), self.samples.width()].map(|side| side as f64);
         match self.fitting.method {
             Method::Mpca | Method::MpcaLda | Method::TwoDimensionalPca => {
                 let height = self.extras.height as f64;
                 reserve(2.0 * count * width + 12.0 * height.max(width / height).powi(2))?;
-                self.fit_to_images()
+                Ok((self.fit_to_images()?, None))
             }
             Method::Kpca | Method::Klda => {
                 reserve(count * width + 6.0 * count * count)?;
@@ -94,7 +99,7 @@ impl Training<'_> {
         }
     }
 
-    fn fit_linear(&self) -> Result<Model> {
+    fn fit_linear(&self) -> Result<Fitted> {
         let Fitting {
             method,
             drop,
@@ -126,7 +131,11 @@ impl Training<'_> {
                 ..usual
             }
         };
-        Ok(match method {
+        let model = match method {
+            Method::Pca if self.extras.wants_codes => {
+                let (model, codes) = self.pca(components).fit_transform_decomposed(decomposed)?;
+                return Ok((Model::Pca(model), Some(codes)));
+            }
             Method::Pca => Model::Pca(self.pca(components).fit_decomposed(decomposed)?),
             Method::Lda => Model::Lda(
                 self.lda(components)
@@ -146,18 +155,25 @@ impl Training<'_> {
                 Model::Lpp(Lpp { components, drop }.fit_decomposed(decomposed, self.labels)?)
             }
             _ => bail!("{method} has no estimator"),
-        })
+        };
+        Ok((model, None))
     }
 
-    fn fit_kernel(&self) -> Result<Model> {
+    fn fit_kernel(&self) -> Result<Fitted> {
         let kernel = GaussianKernel::around(self.samples, gamma(&self.fitting, self.samples)?)?;
-        let decomposed = kernel.decompose()?;
+        let values = kernel.training_values();
+        let decomposed = GramDecomposition::of_products(&values)?;
         let components = self.principal_components(decomposed.energies())?;
         let projection = match self.fitting.method {
             Method::Kpca => self.pca(components).fit_gram(&decomposed)?,
             _ => self.lda(components).fit_gram(&decomposed, self.labels)?,
         };
-        Ok(Model::Kernel(kernel.then(projection)))
+        let codes = self
+            .extras
+            .wants_codes
+            .then(|| projection.transform_products(&values.transpose()))
+            .transpose()?;
+        Ok((Model::Kernel(kernel.then(projection)), codes))
     }
 
     fn fit_to_images(&self) -> Result<Model> {

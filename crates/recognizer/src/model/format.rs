@@ -183,8 +183,11 @@ fn add_encoder(encoder: &Encoder, tensors: &mut Vec<Tensor<'_>>) -> Option<f64> 
         }
         Encoder::Kernel(method) => {
             let (kernel, projection) = method.parts();
-            let (gamma, mean, centred) = kernel.parts();
-            tensors.extend([vector("mean", mean), matrix("centred", centred)]);
+            let (gamma, origin, training) = kernel.parts();
+            tensors.extend([
+                vector("origin", origin),
+                matrix("training", training.as_ref()),
+            ]);
             tensors.extend(linear(projection));
             return Some(gamma);
         }
@@ -320,11 +323,14 @@ fn read_encoder(
             reader.vector("offset")?,
         )?);
     }
-    if reader.has_matrix("centred")
+    if reader.has_matrix("training")
         && let Some((gamma, projection)) = gamma.zip(projection.take())
     {
-        let kernel =
-            GaussianKernel::from_parts(gamma, reader.vector("mean")?, reader.matrix("centred")?)?;
+        let kernel = GaussianKernel::from_parts(
+            gamma,
+            reader.vector("origin")?,
+            &reader.matrix("training")?.transpose(),
+        )?;
         return Ok(Encoder::Kernel(KernelProjection::from_parts(
             kernel, projection,
         )));
