@@ -256,7 +256,7 @@ impl MpcaProjection {
         Error::check_shape("the width of the samples", self.mean.len(), samples.width())?;
         let (height, rows) = self.vertical.shape();
         // As in 2DPCA.
-        let keeps_rows = self.vertical == Mat::<f64>::identity(height, height);
+        let keeps_rows = rows == height && self.vertical == Mat::<f64>::identity(height, height);
         let mut features = Mat::zeros(samples.count(), self.order.len());
         features
             .par_row_iter_mut()

@@ -12,10 +12,10 @@ pub(super) fn read(path: &Path, dataset: &Dataset) -> Result<Vec<Split>, Error> 
     let table = sheet
         .table(|row| row.has(PATH) && row.has(ROLE))?
         .unwrap_or_default();
-    let Some((header, rows)) = table.split_first() else {
+    let Some((header, rows)) = table.split_first().filter(|(_, rows)| !rows.is_empty()) else {
         return Err(Error::content(
             path,
-            "a table of splits needs a header with the columns image and role",
+            "a table of splits needs rows under a header with the columns image and role",
         ));
     };
     let column = |names| sheet.column(header, names);
