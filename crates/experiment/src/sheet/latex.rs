@@ -104,7 +104,12 @@ impl Sheet {
                 }
                 if let Some(width) = width {
                     let text = visible(&entry.to_string());
-                    height = height.max(text.len().div_ceil(*width));
+                    height = height.max(
+                        text.chars()
+                            .map(widest_form)
+                            .sum::<usize>()
+                            .div_ceil(*width),
+                    );
                     *cell = format!(r"\raggedright {}", text.split(' ').map(breakable).join(" "));
                 }
             }
@@ -143,4 +148,9 @@ fn breakable(word: &str) -> String {
     }
     let letters = word.nfc().map(|letter| for_latex(&letter.to_string()));
     letters.format(r"\penalty5000{}").to_string()
+}
+
+/// The usual characters that a letter takes the room of, should it be shown by its number.
+fn widest_form(letter: char) -> usize {
+    if letter.is_ascii() { 1 } else { 10 }
 }
