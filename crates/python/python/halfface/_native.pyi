@@ -3,6 +3,23 @@ from typing import Any, TypeAlias, final
 
 from numpy.typing import NDArray
 
+__all__ = [
+    "VERSION",
+    "Classifier",
+    "Data",
+    "Projection",
+    "Recognizer",
+    "Study",
+    "cmc",
+    "command",
+    "holm",
+    "paired_test",
+    "prepare",
+    "restore_classifier",
+    "restore_projection",
+    "roc",
+]
+
 _Array: TypeAlias = NDArray[Any]
 _Path: TypeAlias = str | PathLike[str]
 _Settings: TypeAlias = dict[str, str]
