@@ -74,35 +74,44 @@ impl<'py, T: Element> IntoPyObject<'py> for Table<T> {
     }
 }
 
-/// Grey images of one size, with a row of values for each.
-pub enum Stack {
-    Bytes(Table<u8>, (u32, u32)),
-    Floats(Table<f32>, (u32, u32)),
+/// Grey images of one size.
+pub struct Stack {
+    levels: Levels,
+    width: u32,
+    height: u32,
+}
+
+/// A row of grey levels for each image.
+#[derive(IntoPyObject)]
+enum Levels {
+    Bytes(Table<u8>),
+    Floats(Table<f32>),
 }
 
 impl Stack {
     /// They stay 8-bit if all of them are.
     pub fn of(pictures: Vec<Picture>) -> Self {
-        let size = pictures.first().map_or((0, 0), Picture::dimensions);
-        let shape = [pictures.len(), size.0 as usize * size.1 as usize];
+        let (width, height) = pictures.first().map_or((0, 0), Picture::dimensions);
+        let shape = [pictures.len(), width as usize * height as usize];
         let bytes = pictures.iter().map(|picture| match picture {
             Picture::Bytes(image) => Some(&image.as_raw()[..]),
             Picture::Floats(_) => None,
         });
-        if let Some(rows) = bytes.collect::<Option<Vec<_>>>() {
-            return Self::Bytes(
-                Table {
-                    values: rows.concat(),
-                    shape,
-                },
-                size,
-            );
+        let levels = if let Some(rows) = bytes.collect::<Option<Vec<_>>>() {
+            let values = rows.concat();
+            Levels::Bytes(Table { values, shape })
+        } else {
+            let mut values = Vec::with_capacity(shape[0] * shape[1]);
+            for picture in pictures {
+                values.extend_from_slice(&picture.into_floats());
+            }
+            Levels::Floats(Table { values, shape })
+        };
+        Self {
+            levels,
+            width,
+            height,
         }
-        let mut values = Vec::with_capacity(shape[0] * shape[1]);
-        for picture in pictures {
-            values.extend_from_slice(&picture.into_floats());
-        }
-        Self::Floats(Table { values, shape }, size)
     }
 }
 
@@ -112,11 +121,8 @@ impl<'py> IntoPyObject<'py> for Stack {
     type Error = PyErr;
 
     fn into_pyobject(self, python: Python<'py>) -> PyResult<Self::Output> {
-        let (table, (width, height)) = match self {
-            Self::Bytes(table, size) => (table.into_pyobject(python)?.into_any(), size),
-            Self::Floats(table, size) => (table.into_pyobject(python)?.into_any(), size),
-        };
-        table.call_method1("reshape", (-1, height, width))
+        let table = self.levels.into_pyobject(python)?;
+        table.call_method1("reshape", (-1, self.height, self.width))
     }
 }
 
