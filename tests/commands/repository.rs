@@ -20,7 +20,7 @@ fn crates_depend_only_along_the_code_maps_arrows() {
             "crates/pipeline",
             "classify facedata kernels neural prepare subspace symmetry",
         ),
-        ("crates/neural", ""),
+        ("crates/neural", "kernels"),
         (
             "crates/recognizer",
             "classify eval facedata pipeline prepare subspace symmetry",

@@ -73,14 +73,11 @@ impl Embedder {
         } else {
             (1.0 / 127.5, -1.0)
         };
-        let mut planes = Vec::with_capacity(crop.len());
-        for channel in 0..3 {
-            planes.extend(
-                crop.pixels()
-                    .map(|pixel| scale * f32::from(pixel[channel]) + shift),
-            );
-        }
-        let values = self.network.run(crop.dimensions(), planes, &[])?.concat();
+        let levels = crop.iter().map(|&level| scale * f32::from(level) + shift);
+        let values = self
+            .network
+            .run(crop.dimensions(), levels.collect(), &[])?
+            .concat();
         let file = self.network.file();
         if !(2..=MOST_VALUES).contains(&values.len()) {
             return Err(file.unsuitable(format!(

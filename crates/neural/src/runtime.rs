@@ -1,7 +1,7 @@
 //! Running an ONNX network on one image.
 
-mod depthwise;
 mod graph;
+mod layers;
 mod stages;
 
 use std::sync::Arc;
@@ -9,7 +9,7 @@ use std::sync::Arc;
 use rten::{RunOptions, ThreadPool, Value};
 use rten_onnx::onnx::ModelProto;
 
-use self::stages::{Stage, Values};
+use self::stages::{Stage, Values, on_own_thread};
 use crate::Error;
 use crate::file::NetworkFile;
 
@@ -20,7 +20,7 @@ pub(crate) struct Network {
     input: String,
     first_output: String,
     scales_its_input: bool,
-    /// As many as the caller's pool has, so that one image can use every core.
+    /// The runtime's own. There are as many as the caller's pool has, so that one image can use every core.
     threads: Arc<ThreadPool>,
 }
 
@@ -63,20 +63,21 @@ impl Network {
         self.scales_its_input
     }
 
-    /// The values of the named `outputs`, or of the first if none is named, for three `planes` of this size.
+    /// The values of the named `outputs`, or of the first if none is named, for an image of this size.
+    /// Its `levels` are three for each pixel, pixel after pixel.
     pub(crate) fn run(
         &self,
         (width, height): (u32, u32),
-        planes: Vec<f32>,
+        levels: Vec<f32>,
         outputs: &[String],
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let run = || {
-            let image = Value::from_shape([1, 3, height as usize, width as usize], planes)
-                .map_err(|error| error.to_string())?;
-            let mut values = Values::from([(self.input.as_str(), image)]);
+        let run = || -> Result<_, String> {
+            let image = layers::tensor(width as usize, height as usize, 3, levels);
+            let mut values = Values::from([(self.input.as_str(), image.into())]);
             let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
+            let mut room = Vec::new();
             for stage in &self.stages {
-                stage.run(&mut values, &options)?;
+                stage.run(&mut values, &mut room, &options)?;
             }
             let wanted = if outputs.is_empty() {
                 std::slice::from_ref(&self.first_output)
@@ -92,22 +93,8 @@ impl Network {
             };
             wanted.iter().map(take).collect()
         };
-        on_own_thread(|| self.threads.run(run)).map_err(|problem| self.file.unsuitable(problem))
+        run().map_err(|problem| self.file.unsuitable(problem))
     }
-}
-
-/// A thread of rayon's that waits for another pool takes up further tasks meanwhile, so ever more
-/// photographs would be open at once. Waiting for a plain thread does not, and it also turns a panic
-/// on a strange network into an error.
-fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T, String> + Send) -> Result<T, String> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new()
-            .spawn_scoped(scope, work)
-            .map_err(|error| error.to_string())?;
-        thread
-            .join()
-            .unwrap_or_else(|_| Err("the runtime failed on it".into()))
-    })
 }
 
 fn floats(value: Value) -> Result<Vec<f32>, String> {

@@ -23,7 +23,7 @@ pub(crate) fn pass(
     let names = STRIDES.map(|stride| OUTPUTS.map(|(name, _)| format!("{name}_{stride}")));
     let outputs = network.run(
         (width, height),
-        padded_planes(image, width, height),
+        padded_levels(image, width, height),
         names.as_flattened(),
     )?;
 
@@ -65,16 +65,13 @@ pub(crate) fn pass(
 }
 
 /// Blue, green and red from 0 to 255, with zeros to the right and below.
-fn padded_planes(image: &RgbImage, width: u32, height: u32) -> Vec<f32> {
-    let plane_length = width as usize * height as usize;
-    let mut planes = vec![0.0; 3 * plane_length];
-    for (plane, channel) in planes.chunks_exact_mut(plane_length).zip([2, 1, 0]) {
-        let rows = image.chunks_exact(3 * image.width() as usize);
-        for (out, row) in plane.chunks_exact_mut(width as usize).zip(rows) {
-            for (out, pixel) in out.iter_mut().zip(row.as_chunks::<3>().0) {
-                *out = pixel[channel].into();
-            }
+fn padded_levels(image: &RgbImage, width: u32, height: u32) -> Vec<f32> {
+    let mut pixels = vec![[0.0; 3]; width as usize * height as usize];
+    let rows = image.chunks_exact(3 * image.width() as usize);
+    for (out, row) in pixels.chunks_exact_mut(width as usize).zip(rows) {
+        for (out, &[red, green, blue]) in out.iter_mut().zip(row.as_chunks().0) {
+            *out = [blue, green, red].map(f32::from);
         }
     }
-    planes
+    pixels.into_flattened()
 }

@@ -115,12 +115,17 @@ impl Level for f32 {
 }
 
 fn lumas<T: Level>(colours: &[T]) -> Vec<T> {
-    colours
-        .as_chunks()
-        .0
-        .iter()
-        .map(|&colour| T::luma(colour))
-        .collect()
+    let colours = colours.as_chunks().0;
+    let mut lumas = vec![T::nearest(0.0); colours.len()];
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (luma, &colour) in lumas.iter_mut().zip(colours) {
+                *luma = T::luma(colour);
+            }
+        },
+    );
+    lumas
 }
 
 fn grey<T: Level>(values: Vec<T>, channels: Channels) -> Vec<T> {

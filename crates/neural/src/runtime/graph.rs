@@ -16,6 +16,22 @@ pub(super) fn attribute(node: &NodeProto, name: &str) -> Option<i64> {
         .i
 }
 
+pub(super) fn list<'a>(node: &'a NodeProto, name: &str) -> Option<&'a [i64]> {
+    let mut attributes = node.attribute.iter();
+    Some(
+        &attributes
+            .find(|attribute| attribute.name.as_deref() == Some(name))?
+            .ints,
+    )
+}
+
+/// Whether a convolution or a pooling has just the border that its `pads` state.
+pub(super) fn has_no_automatic_border(node: &NodeProto) -> bool {
+    node.attribute.iter().all(|attribute| {
+        attribute.name.as_deref() != Some("auto_pad") || attribute.s.as_deref() == Some("NOTSET")
+    })
+}
+
 /// Unpacks weights that are stored in 8-bit blocks, and takes out what only training needs.
 pub(super) fn simplify(graph: &mut GraphProto) -> Result<(), &'static str> {
     let is_packed = |node: &mut NodeProto| {

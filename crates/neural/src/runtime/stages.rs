@@ -1,4 +1,4 @@
-//! A network as a chain of stages: parts of its graph for the runtime, and depthwise layers between them.
+//! A network as a chain of stages: parts of its graph for the runtime, and our own layers between them.
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
@@ -8,9 +8,8 @@ use rten::{Model, ModelOptions, RunOptions, Value};
 use rten_onnx::onnx::{
     DataLocation, GraphProto, ModelProto, StringStringEntryProto, TensorProto, ValueInfoProto,
 };
-use rten_tensor::prelude::*;
 
-use super::depthwise::Depthwise;
+use super::layers::Layer;
 
 /// Smaller tensors are not worth handing over apart.
 const LARGE_BYTES: usize = 1 << 16;
@@ -21,7 +20,7 @@ pub(super) type Values<'a> = HashMap<&'a str, Value>;
 #[derive(Debug)]
 enum Work {
     Runtime(Box<Model>),
-    Depthwise(Depthwise),
+    Layer(Box<Layer>),
 }
 
 #[derive(Debug)]
@@ -38,6 +37,22 @@ fn in_words(error: impl ToString) -> String {
     error.to_string()
 }
 
+/// A thread of rayon's that waits for another pool takes up further tasks meanwhile, so ever more
+/// photographs would be open at once. Waiting for a plain thread does not, and it also turns a panic
+/// on a strange network into an error.
+pub(super) fn on_own_thread<T: Send>(
+    work: impl FnOnce() -> Result<T, String> + Send,
+) -> Result<T, String> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new()
+            .spawn_scoped(scope, work)
+            .map_err(|error| error.to_string())?;
+        thread
+            .join()
+            .unwrap_or_else(|_| Err("the runtime failed on it".into()))
+    })
+}
+
 impl Stage {
     pub(super) fn all_of(mut proto: ModelProto, graph: &GraphProto) -> Result<Vec<Self>, String> {
         // A branch or a loop may use any value without naming it as an input.
@@ -50,7 +65,7 @@ impl Stage {
         let mut start = 0;
         let mut place = 0;
         while place < graph.node.len() {
-            let Some(layer) = Depthwise::at(graph, place).filter(|_| can_be_cut) else {
+            let Some(layer) = Layer::at(graph, place).filter(|_| can_be_cut) else {
                 place += 1;
                 continue;
             };
@@ -59,7 +74,7 @@ impl Stage {
             place = start;
             let (inputs, outputs) = (vec![layer.input.clone()], vec![layer.output.clone()]);
             stages.push(Self::new(
-                Work::Depthwise(layer),
+                Work::Layer(Box::new(layer)),
                 inputs,
                 outputs,
                 &needed_from(graph, start),
@@ -159,10 +174,11 @@ impl Stage {
         )))
     }
 
-    /// Adds its outputs to the `values`, and drops those that are spent.
+    /// Adds its outputs to the `values`. Of those that are spent, one leaves its memory as `room`.
     pub(super) fn run<'a>(
         &'a self,
         values: &mut Values<'a>,
+        room: &mut Vec<f32>,
         options: &RunOptions,
     ) -> Result<(), String> {
         let inputs = self.inputs.iter().map(|name| {
@@ -178,18 +194,22 @@ impl Stage {
                     .iter()
                     .zip(inputs)
                     .map(|(&id, value)| (id, value.into()));
-                model
-                    .run(given.collect(), model.output_ids(), Some(options.clone()))
-                    .map_err(in_words)?
+                let given = given.collect();
+                on_own_thread(|| {
+                    model
+                        .run(given, model.output_ids(), Some(options.clone()))
+                        .map_err(in_words)
+                })?
             }
-            (Work::Depthwise(layer), [Value::FloatTensor(image)]) => {
-                let (shape, planes) = layer.apply(image.shape(), &image.to_slice())?;
-                vec![Value::from_shape(shape, planes).map_err(in_words)?]
+            (Work::Layer(layer), [Value::FloatTensor(image)]) => {
+                vec![layer.apply(image, std::mem::take(room))?.into()]
             }
-            _ => return Err("a convolution's input is not of floats".into()),
+            _ => return Err("a layer's input is not of floats".into()),
         };
         for name in &self.spent {
-            values.remove(name.as_str());
+            if let Some(Value::FloatTensor(tensor)) = values.remove(name.as_str()) {
+                *room = tensor.into_non_contiguous_data();
+            }
         }
         values.extend(self.outputs.iter().map(String::as_str).zip(outputs));
         Ok(())
