@@ -1,5 +1,5 @@
-//! Finding the images that are one picture: identical, saved again, resized, or neighbouring
-//! frames of a video.
+//! Finding the images that are one picture: identical, saved again, resized, mirrored, or
+//! neighbouring frames of a video.
 //!
 //! Each photograph is shrunk to 32 x 32, smoothed, and given a mean of 0 and a deviation of 1. Two
 //! are copies if little of their difference is left once least squares has taken out a small
@@ -57,6 +57,11 @@ impl Outline {
     /// Whether the two are as alike as those of a photograph that was saved again or resized.
     pub fn is_like(&self, other: &Self) -> bool {
         3 * self.gap(other) <= MOST_GAP
+    }
+
+    fn mirrored(mut self) -> Self {
+        self.0.chunks_mut(OUTLINE_SIDE).for_each(<[u8]>::reverse);
+        self
     }
 
     fn gap(&self, other: &Self) -> u32 {
@@ -161,22 +166,34 @@ fn near_copies(mut images: Vec<(usize, &Likeness)>) -> Vec<(usize, usize)> {
     let copies_of = |place: usize| {
         let first =
             balances.partition_point(|&other| other < balances[place] - MOST_GAP as i32 / 2);
+        let (index, likeness) = images[place];
+        let views = [likeness.outline, likeness.outline.mirrored()];
         let mut candidates = Vec::new();
         for (other, outline) in (first..).zip(&outlines[first..place]) {
-            let gap = outline.gap(&outlines[place]);
-            if gap <= MOST_GAP {
-                candidates.push((gap, other));
+            for (is_mirrored, view) in [false, true].into_iter().zip(&views) {
+                let gap = outline.gap(view);
+                if gap <= MOST_GAP {
+                    candidates.push((gap, other, is_mirrored));
+                }
             }
         }
         if candidates.len() > CANDIDATES {
             candidates.select_nth_unstable(CANDIDATES);
             candidates.truncate(CANDIDATES);
         }
-        let (index, likeness) = images[place];
-        let others = candidates.into_iter().map(|(_, other)| images[other]);
-        others
-            .filter(move |(_, other)| likeness.is_copy_of(other))
-            .map(move |(other, _)| (index, other))
+        let mut pairs = Vec::new();
+        for (_, other, is_mirrored) in candidates {
+            let (other_index, other) = images[other];
+            let view = if is_mirrored {
+                &likeness.mirrored()
+            } else {
+                likeness
+            };
+            if view.is_copy_of(other) {
+                pairs.push((index, other_index));
+            }
+        }
+        pairs
     };
     (0..images.len())
         .into_par_iter()
@@ -218,17 +235,20 @@ impl Likeness {
         })
     }
 
-    /// How much brighter the top left half of the outline is than the rest.
+    fn mirrored(&self) -> Self {
+        let mut thumbnail = self.thumbnail;
+        thumbnail.chunks_mut(SIDE).for_each(<[u8]>::reverse);
+        Self {
+            thumbnail,
+            outline: self.outline.mirrored(),
+        }
+    }
+
+    /// How much brighter the top half of the outline is than the bottom, which mirroring does not change.
     fn balance(&self) -> i32 {
-        let sign = |at: usize| {
-            (OUTLINE_SIDE as i32 - 1 - (at / OUTLINE_SIDE + at % OUTLINE_SIDE) as i32).signum()
-        };
-        self.outline
-            .0
-            .iter()
-            .enumerate()
-            .map(|(at, &level)| sign(at) * i32::from(level))
-            .sum()
+        let sum = |levels: &[u8]| levels.iter().copied().map(i32::from).sum::<i32>();
+        let (top, bottom) = self.outline.0.split_at(self.outline.0.len() / 2);
+        sum(top) - sum(bottom)
     }
 
     /// The thumbnail, smoothed by [1 2 1] across and down, with its edges repeated.

@@ -1,7 +1,7 @@
 //! Near copies are one picture, and other shots are not.
 
 use facedata::{Kind, Picture, Signature, Synthetic, originals};
-use image::imageops::{FilterType, resize};
+use image::imageops::{FilterType, flip_horizontal, resize};
 use image::{GrayImage, ImageFormat, Luma};
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::{RngExt, SeedableRng};
@@ -22,7 +22,7 @@ fn grouped(images: &[GrayImage], kind: Kind) -> Vec<u64> {
 }
 
 #[test]
-fn frames_and_resaved_or_resized_copies_join_their_original_and_nothing_else() {
+fn frames_and_resaved_resized_or_mirrored_copies_join_their_original_and_nothing_else() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
     // Each of these shots has another light.
     let shots: Vec<GrayImage> = (0..FACES.people)
@@ -44,9 +44,11 @@ fn frames_and_resaved_or_resized_copies_join_their_original_and_nothing_else() {
                 .into_luma8(),
             resize(shot, 48, 60, FilterType::Triangle),
             resize(shot, 250, 250, FilterType::Lanczos3),
+            flip_horizontal(shot),
+            flip_horizontal(&frame(1, 1.1)),
         ]);
     }
-    let expected = (0..shots.len()).chain((0..shots.len()).flat_map(|shot| [shot; 5]));
+    let expected = (0..shots.len()).chain((0..shots.len()).flat_map(|shot| [shot; 7]));
     assert_eq!(
         grouped(&images, Kind::Photographs),
         expected.map(|shot| shot as u64).collect::<Vec<_>>()
