@@ -7,9 +7,9 @@ use std::fs::copy;
 use image::RgbImage;
 use image::imageops::{FilterType, blur, crop_imm, overlay, resize};
 use itertools::Itertools;
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use rand::seq::SliceRandom;
+use rand::{RngExt, SeedableRng};
 use rayon::prelude::*;
 use recognizer::facedata::{self, Frame, Landmarks};
 use recognizer::pipeline::neural::{self, Points};
@@ -360,9 +360,19 @@ fn a_poor_camera_lets_few_strangers_in() {
     let empty = empty_model();
     let names = (1..=40).map(|person| format!("s{person}")).collect_vec();
     type Spoil = fn(&RgbImage) -> RgbImage;
-    let conditions: [(&str, Spoil); 3] = [
+    let conditions: [(&str, Spoil); 4] = [
         ("blurred", |image| blur(image, 4.0)),
         ("tiny", |image| resize(image, 16, 19, FilterType::Triangle)),
+        ("noisy", |image| {
+            let seed = image.iter().copied().map(u64::from).sum();
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(seed);
+            RgbImage::from_fn(92, 112, |x, y| {
+                image[(x, y)]
+                    .0
+                    .map(|level| level.saturating_add_signed(random.random_range(-40..=40)))
+                    .into()
+            })
+        }),
         ("dark", |image| {
             RgbImage::from_fn(92, 112, |x, y| {
                 image[(x, y)].0.map(|level| level / 12).into()
@@ -383,9 +393,15 @@ fn a_poor_camera_lets_few_strangers_in() {
             .zip(probes)
             .filter(|(_, probe)| probe.is_face())
             .collect_vec();
-        for size in [1, 15] {
+        for (size, galleries) in [(1, faces.len()), (15, 12)] {
             let mut let_in = Vec::new();
-            for gallery in faces.chunks_exact(size) {
+            let mut order = faces.clone();
+            let mut random = Xoshiro256PlusPlus::seed_from_u64(0);
+            for turn in 0..galleries {
+                if size > 1 {
+                    order.shuffle(&mut random);
+                }
+                let gallery = &order[turn..turn + size];
                 let mut model = empty.clone();
                 model.enroll(gallery).unwrap();
                 let others = faces
@@ -398,7 +414,7 @@ fn a_poor_camera_lets_few_strangers_in() {
             }
             // Strangers who are seen as poorly as the gallery are the worst case, which the manual gives.
             assert!(
-                share(&let_in) < 0.09,
+                share(&let_in) < 0.03,
                 "{condition}, {size}: {}",
                 share(&let_in)
             );

@@ -14,6 +14,7 @@ mod detector;
 mod embedder;
 mod error;
 mod file;
+mod grain;
 #[cfg_attr(not(feature = "runtime"), path = "no_runtime.rs")]
 mod runtime;
 mod similarity;
@@ -23,6 +24,7 @@ pub use detection::{Detection, Points, Rectangle};
 pub use detector::Detector;
 pub use embedder::{CROP_POINTS, CROP_SIDE, Embedder, crop};
 pub use error::Error;
+pub use grain::grain;
 pub use image;
 pub use similarity::Similarity;
 

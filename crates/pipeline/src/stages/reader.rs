@@ -21,6 +21,8 @@ pub struct Reader {
     pub alignment: Option<Alignment>,
     /// Whether each embedding stands beside that of its mirror image, which takes twice as long.
     pub embeds_mirror_images: bool,
+    /// Whether each face's [`neural::grain`] is kept, for [`Table::grains`](super::Table::grains).
+    pub measures_grain: bool,
     /// Each sample's features, for each file of them.
     pub from_files: Vec<(FeatureFile, Arc<[Picture]>)>,
 }
@@ -32,6 +34,8 @@ pub(super) struct Reading {
     pub signature: Signature,
     /// False if a face was looked for in vain. The pictures that needed one then only hold its place.
     pub has_face: bool,
+    /// The face's grain if that was measured, and otherwise 0.
+    pub grain: f32,
 }
 
 impl Reader {
@@ -41,6 +45,7 @@ impl Reader {
             networks: networks.clone(),
             alignment: None,
             embeds_mirror_images: needs_mirror_images(recipes, Features::Embedding),
+            measures_grain: false,
             from_files: Vec::new(),
         }
     }
@@ -132,6 +137,9 @@ impl Reader {
                     .map(|face| face.points),
             };
         }
+        let grain = face.filter(|_| self.measures_grain).map_or(0.0, |face| {
+            neural::grain(&neural::crop(&frame.colour(), &face))
+        });
         let pictures = if preparations.iter().any(Preparation::uses_networks) {
             self.prepare_each(&frame, &sample.landmarks, face, preparations)
         } else {
@@ -142,6 +150,7 @@ impl Reader {
             pictures: pictures.map_err(|error| error.about(sample.origin()))?,
             signature,
             has_face: face.is_some() || !needs_face,
+            grain,
         })
     }
 

@@ -22,6 +22,7 @@ pub struct Table {
     size: (u32, u32),
     all_bytes: bool,
     faceless: BTreeSet<usize>,
+    grains: Vec<f32>,
 }
 
 impl Table {
@@ -37,6 +38,7 @@ impl Table {
         let mut columns = vec![Vec::new(); preparations.len()];
         let mut signatures = Vec::new();
         let mut faceless = BTreeSet::new();
+        let mut grains = Vec::new();
         for (index, reading) in read_all(dataset, preparations, reader, tick)?
             .into_iter()
             .enumerate()
@@ -45,6 +47,7 @@ impl Table {
                 column.push(picture);
             }
             signatures.push(reading.signature);
+            grains.push(reading.grain);
             faceless.extend((!reading.has_face).then_some(index));
         }
         let mut tables = Vec::new();
@@ -52,6 +55,7 @@ impl Table {
             let mut table = Self::of(pictures, preparation.mirror);
             if preparation.center == Center::Face {
                 table.faceless.clone_from(&faceless);
+                table.grains.clone_from(&grains);
             }
             tables.push(table);
         }
@@ -87,6 +91,7 @@ impl Table {
             size,
             all_bytes,
             faceless: BTreeSet::new(),
+            grains: Vec::new(),
         }
     }
 
@@ -103,6 +108,11 @@ impl Table {
     /// The samples in which the detector found no face. Their rows only hold their places.
     pub fn faceless(&self) -> &BTreeSet<usize> {
         &self.faceless
+    }
+
+    /// The grain of each sample's face, if the preparation finds faces and the reader measures it.
+    pub fn grains(&self) -> &[f32] {
+        &self.grains
     }
 
     /// The rows that stand for `samples` in training and in the gallery. A sample with no face has none.

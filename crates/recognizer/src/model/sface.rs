@@ -8,6 +8,7 @@
 use std::collections::BTreeSet;
 
 use facedata::Picture;
+use pipeline::neural;
 
 use super::advice::MISLABELLED_SHARE;
 use super::arithmetic::quantile;
@@ -35,8 +36,12 @@ pub(super) const UNLIKE_RATE: f64 = 0.02;
 /// Blurred and tiny faces all have much the same embedding, so such a template is near every stranger
 /// who is seen as poorly. It is known by how little it changes when the face is shrunk to this size.
 const COARSE_SIZE: (u32, u32) = (11, 11);
-/// A clear face's embedding moves at least this far then.
+/// A clear face's embedding moves at least this far then. The share falls with the square of any less.
 const CLEAR_DISTANCE: f32 = 0.6;
+/// Noisy faces and very dark ones are alike too. A clear face has no more grain than this, and
+/// strangers' distances fall with the root of any more, down to this share. Both are from spoilt copies of ORL.
+const CLEAR_GRAIN: f32 = 0.055;
+const GRAINY_SHARE: f32 = 0.7;
 
 /// Whether a recipe's thresholds are known.
 pub(super) fn applies(recipe: &Recipe, network: Option<&NetworkRecord>) -> bool {
@@ -58,14 +63,18 @@ pub(super) fn coarse_preparation(center: Center) -> Preparation {
     }
 }
 
-/// A template's share of the thresholds, from its embedding and that of its coarse face.
-pub(super) fn share_by_clarity(embedding: &Picture, coarse: &Picture) -> f32 {
+/// A template's share of the thresholds, from its embedding, that of its coarse face, and its grain.
+pub(super) fn share_by_clarity(embedding: &Picture, coarse: &Picture, grain: f32) -> f32 {
     let [embedding, coarse] = [embedding, coarse].map(|picture| picture.clone().into_floats());
     let cosine: f32 = coarse
         .enumerate_pixels()
         .map(|(x, y, value)| value[0] * embedding[(x, y)][0])
         .sum();
-    ((1.0 - cosine) / CLEAR_DISTANCE).clamp(MISLABELLED_SHARE, 1.0)
+    let by_detail = ((1.0 - cosine) / CLEAR_DISTANCE)
+        .powi(2)
+        .clamp(MISLABELLED_SHARE, 1.0);
+    let by_grain = (CLEAR_GRAIN / grain).sqrt().clamp(GRAINY_SHARE, 1.0);
+    by_detail.min(by_grain)
 }
 
 /// The thresholds for a gallery whose strangers come `nearness` times as far as LFW's do.
@@ -113,7 +122,11 @@ impl Model {
             None,
             &[coarse_preparation(Center::None)],
         )?;
-        Ok(share_by_clarity(&sample.prepared, &coarse[0]))
+        Ok(share_by_clarity(
+            &sample.prepared,
+            &coarse[0],
+            neural::grain(crop),
+        ))
     }
 
     /// Advice on the images that the thresholds would take for

@@ -118,7 +118,7 @@ impl Model {
     fn read(
         dataset: &Dataset,
         recipe: Recipe,
-        reader: Reader,
+        mut reader: Reader,
         rates: Rates,
         progress: &dyn Progress,
     ) -> Result<Read, Error> {
@@ -137,6 +137,7 @@ impl Model {
         ];
         if sface::applies(&recipe, network.as_ref()) {
             preparations.push(sface::coarse_preparation(Center::Face));
+            reader.measures_grain = true;
         }
         progress.start("reading", dataset.samples().len());
         let (mut tables, signatures) =
@@ -146,7 +147,10 @@ impl Model {
         if let [embeddings, _, coarse] = &tables[..] {
             let both = embeddings.pictures().iter().zip(coarse.pictures());
             shares = both
-                .map(|(embedding, coarse)| sface::share_by_clarity(embedding, coarse))
+                .zip(embeddings.grains())
+                .map(|((embedding, coarse), &grain)| {
+                    sface::share_by_clarity(embedding, coarse, grain)
+                })
                 .collect();
         }
         let sample = |(prepared, features): (Picture, &Picture)| Sample {
