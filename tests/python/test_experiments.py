@@ -85,6 +85,7 @@ def test_curves_and_tests_are_scikit_learns_and_scipys(orl):
     wrong = int(np.sum(predicted != people))
     test = hf.paired_test(people, people, predicted)
     assert (test.gain, test.mcnemar_p) == pytest.approx((wrong / 40, stats.binomtest(0, wrong).pvalue))
+    assert test.p == max(test.people_p, test.mcnemar_p)
     # With one probe for each person, the jackknife is the paired t-test.
     assert test.people_p == pytest.approx(stats.ttest_1samp(predicted != people, 0).pvalue)
     assert list(hf.holm([0.01, 0.04, 0.03])) == pytest.approx([0.03, 0.06, 0.06])

@@ -18,7 +18,7 @@ pub use evaluation::{Cmc, Evaluation};
 pub use intervals::{Accuracy, Interval, wilson};
 #[cfg(feature = "ndarray")]
 pub use ndarray;
-pub use paired::{Difference, holm, mcnemar};
+pub use paired::{Difference, holm, mcnemar, mcnemar_of};
 pub use people::Jackknife;
 pub use ranks::{Ranked, Ranker, Ranks, cmc};
 pub use roc::{OperatingPoint, Roc, probit};

@@ -13,6 +13,17 @@ pub fn mcnemar(only_first: usize, only_second: usize) -> f64 {
     })
 }
 
+/// The same test, from whether the first and the second recipe were right on each probe.
+pub fn mcnemar_of(outcomes: impl IntoIterator<Item = (bool, bool)>) -> f64 {
+    let mut only_first = 0;
+    let mut only_second = 0;
+    for (first, second) in outcomes {
+        only_first += usize::from(first && !second);
+        only_second += usize::from(second && !first);
+    }
+    mcnemar(only_first, only_second)
+}
+
 /// A mean difference with its uncertainty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Difference {

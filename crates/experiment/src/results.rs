@@ -340,7 +340,8 @@ impl Results {
 }
 
 impl Run {
-    pub(crate) fn empty(experiment: &str, data: DataSummary, protocol: &str) -> Self {
+    /// A run with no recipes and no cells yet.
+    pub fn empty(experiment: &str, data: DataSummary, protocol: &str) -> Self {
         Self {
             experiment: experiment.into(),
             data,

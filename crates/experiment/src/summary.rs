@@ -270,19 +270,17 @@ impl<'a> Pooled<'a> {
 
     /// How much better this recipe did than `other`, on the same probes.
     pub fn against(&self, other: &Self) -> Comparison {
-        let only = |first: bool| {
-            self.answers()
-                .zip(other.answers())
-                .filter(|(a, b)| a.1 == first && b.1 != first)
-                .count()
-        };
+        let outcomes = self
+            .answers()
+            .zip(other.answers())
+            .map(|((_, is_right), (_, is_other_right))| (is_right, is_other_right));
         let runners_up = self.has_ranks() && other.has_ranks();
         Comparison {
             gain: self.rate() - other.rate(),
             by_person: self
                 .jackknife_with(runners_up)
                 .against(&other.jackknife_with(runners_up)),
-            mcnemar: (self.cells.len() == 1).then(|| eval::mcnemar(only(true), only(false))),
+            mcnemar: (self.cells.len() == 1).then(|| eval::mcnemar_of(outcomes)),
         }
     }
 }

@@ -18,26 +18,15 @@ fn run_on(experiment: &str, database: &str, people: usize, samples: usize) -> Ru
         light_angle: None,
         has_no_face: false,
     };
-    Run {
-        experiment: experiment.into(),
-        data: DataSummary {
-            name: database.into(),
-            synthetic: false,
-            fingerprint: String::new(),
-            not_comparable: None,
-            people: (0..people).map(|person| person.to_string()).collect(),
-            samples: (0..samples).map(sample).collect(),
-        },
-        protocol: "made up".into(),
-        seed: 0,
-        notes: Vec::new(),
-        recipes: Vec::new(),
-        cells: Vec::new(),
-        pairs: Vec::new(),
-        compared: Vec::new(),
-        strips: Vec::new(),
-        files: Vec::new(),
-    }
+    let data = DataSummary {
+        name: database.into(),
+        synthetic: false,
+        fingerprint: String::new(),
+        not_comparable: None,
+        people: (0..people).map(|person| person.to_string()).collect(),
+        samples: (0..samples).map(sample).collect(),
+    };
+    Run::empty(experiment, data, "made up")
 }
 
 /// Adds a cell in which the first `percent` of so many `probes` are right, and the rest far down.

@@ -11,6 +11,9 @@ use pyo3::prelude::*;
 use rayon::prelude::*;
 use subspace::{MatRef, Rows};
 
+const NO_IMAGE: &str =
+    "an image needs the shape (height, width) or (height, width, 3), and at least one pixel";
+
 /// A matrix that stays where NumPy has it.
 #[derive(FromPyObject)]
 pub enum Matrix<'py> {
@@ -153,7 +156,7 @@ impl Image<'_> {
                 }
                 Self::Colour(_) => None,
             };
-        frame.ok_or_else(|| PyValueError::new_err("an image needs the shape (height, width) or (height, width, 3), and at least one pixel"))
+        frame.ok_or_else(|| PyValueError::new_err(NO_IMAGE))
     }
 }
 

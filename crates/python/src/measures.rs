@@ -51,14 +51,23 @@ pub fn roc(
     Ok((false_accepts, true_accepts, roc.equal_error_rate()))
 }
 
-/// The gain, the ends of its interval, the p-value over people, and McNemar's.
+/// Python gets it as a dictionary.
+#[derive(IntoPyObject)]
+pub struct PairedTest {
+    gain: f64,
+    low: f64,
+    high: f64,
+    people_p: f64,
+    mcnemar_p: f64,
+}
+
 #[pyfunction]
 pub fn paired_test(
     python: Python<'_>,
     truth: Vec<usize>,
     first: Vec<usize>,
     second: Vec<usize>,
-) -> PyResult<[f64; 5]> {
+) -> PyResult<PairedTest> {
     run(python, || {
         ensure!(
             first.len() == truth.len() && second.len() == truth.len(),
@@ -70,19 +79,15 @@ pub fn paired_test(
         let difference = one
             .against(&other)
             .context("a test over people needs at least three of them")?;
-        let only = |right: &[usize], wrong: &[usize]| {
-            (0..truth.len())
-                .filter(|&probe| right[probe] == truth[probe] && wrong[probe] != truth[probe])
-                .count()
-        };
-        let mcnemar = eval::mcnemar(only(&first, &second), only(&second, &first));
-        Ok([
-            difference.mean,
-            difference.interval.low,
-            difference.interval.high,
-            difference.p,
-            mcnemar,
-        ])
+        let outcomes = (0..truth.len())
+            .map(|probe| (first[probe] == truth[probe], second[probe] == truth[probe]));
+        Ok(PairedTest {
+            gain: difference.mean,
+            low: difference.interval.low,
+            high: difference.interval.high,
+            people_p: difference.p,
+            mcnemar_p: eval::mcnemar_of(outcomes),
+        })
     })
 }
 

@@ -18,13 +18,18 @@ class ROC(NamedTuple):
 
 
 class PairedTest(NamedTuple):
-    """A gain in the rank-1 rate with its 95% interval over people, and two p-values. Quote the larger."""
+    """A gain in the rank-1 rate with its 95% interval over people, and its p-value `p`."""
 
     gain: float
     low: float
     high: float
     people_p: float
     mcnemar_p: float
+
+    @property
+    def p(self) -> float:
+        """The larger of the two p-values, which is the one that the command corrects and reports."""
+        return max(self.people_p, self.mcnemar_p)
 
 
 def _numbered(*labels: ArrayLike) -> list[list[int]]:
@@ -49,7 +54,7 @@ def roc(distances: ArrayLike, gallery_labels: ArrayLike, probe_labels: ArrayLike
 
 def paired_test(y_true: ArrayLike, y_pred: ArrayLike, y_baseline: ArrayLike) -> PairedTest:
     """Test one method's predictions against another's, on the same probes of one split."""
-    return PairedTest(*_native.paired_test(*_numbered(y_true, y_pred, y_baseline)))
+    return PairedTest(**_native.paired_test(*_numbered(y_true, y_pred, y_baseline)))
 
 
 def holm(p_values: ArrayLike) -> Array:
