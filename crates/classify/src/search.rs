@@ -127,9 +127,11 @@ impl Gallery {
 
     fn offer_head(&self, queries: &Checked, rows: Range<usize>, best: &mut [Best<'_>]) {
         let mut distances = Vec::new();
-        let batches = (queries.values.chunks(HEAD_QUERIES * self.width()))
-            .zip(queries.inverse_lengths.chunks(HEAD_QUERIES));
-        for ((queries, inverse_lengths), best) in batches.zip(best.chunks_mut(HEAD_QUERIES)) {
+        // Wide rows do not stay in the cache, so more probes share each pass over them.
+        let batch = HEAD_QUERIES * (self.width() / 512).clamp(1, 16);
+        let batches = (queries.values.chunks(batch * self.width()))
+            .zip(queries.inverse_lengths.chunks(batch));
+        for ((queries, inverse_lengths), best) in batches.zip(best.chunks_mut(batch)) {
             self.distances(queries, inverse_lengths, rows.clone(), &mut distances);
             for (best, distances) in best.iter_mut().zip(distances.chunks_exact(rows.len())) {
                 vectorized(
