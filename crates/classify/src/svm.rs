@@ -381,16 +381,28 @@ impl GramSvm {
                         }
                     },
                 );
-                let mut losses = vec![0.0; count];
-                for (a, b) in (0..count).flat_map(|a| (a + 1..count).map(move |b| (a, b))) {
-                    let decision =
-                        sums[a * count + b] + sums[b * count + a] - self.thresholds[(b, a)];
-                    losses[if decision > 0.0 { b } else { a }] += 1.0;
-                }
-                Ok(losses)
+                Ok(self.losses(sums))
             },
         );
         each.collect()
+    }
+
+    /// The pairs that each class lost. Row a of `sums` has class a's part of its decision against each other.
+    fn losses(&self, sums: &[f64]) -> Vec<f32> {
+        let count = self.labels.len();
+        let mut losses = vec![0; count];
+        for a in 0..count {
+            let thresholds = self.thresholds.col_as_slice(a);
+            // Who wins cannot be foreseen, so the votes are added without a branch.
+            let mut own_losses = 0;
+            for b in a + 1..count {
+                let a_wins = sums[a * count + b] + sums[b * count + a] - thresholds[b] > 0.0;
+                losses[b] += u32::from(a_wins);
+                own_losses += u32::from(!a_wins);
+            }
+            losses[a] += own_losses;
+        }
+        losses.into_iter().map(|lost| lost as f32).collect()
     }
 }
 
