@@ -108,6 +108,10 @@ impl<'a> FromIterator<&'a Name> for LookAlikes {
 
 /// Text without the differences that nobody can see.
 pub(crate) fn tidy(text: &str) -> String {
+    // A table of scores has millions of names, which are nearly always as plain as this.
+    if text.bytes().all(|byte| byte.is_ascii_graphic()) {
+        return text.into();
+    }
     let shown: String = text
         .chars()
         .filter(|c| !INVISIBLE.contains(c))

@@ -2,12 +2,11 @@
 
 mod scoring;
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::Path;
 
 use facedata::{Finder, Name, Score, Verdict};
 use indexmap::{IndexMap, IndexSet};
-use itertools::Itertools;
 use pipeline::Settings;
 
 use self::scoring::Said;
@@ -66,11 +65,8 @@ impl<'a> Method<'a> {
     /// The run that the table itself implies, for when no output folder is given.
     pub(super) fn own_probes(&self, path: &Path) -> Gathered {
         let named = self.rows().flat_map(|row| [&row.subject, named_in(row)]);
-        let people: BTreeSet<&Name> = named.collect();
-        let people: IndexSet<&Name> = people
-            .into_iter()
-            .sorted_by(|a, b| a.natural_cmp(b))
-            .collect();
+        let mut people: IndexSet<&Name> = named.collect();
+        people.sort_by(|a, b| a.natural_cmp(b).then(a.cmp(b)));
         let images: IndexMap<&str, &Name> = self
             .rows()
             .map(|row| (row.image.as_str(), &row.subject))
@@ -88,7 +84,7 @@ impl<'a> Method<'a> {
         };
         let mut gathered = Gathered::new(data, "given", path);
         for (repeat, probes) in (1..).zip(&self.repeats) {
-            let gallery: BTreeSet<&Name> =
+            let gallery: HashSet<&Name> =
                 probes.values().flatten().map(|row| named_in(row)).collect();
             let probe = |(image, rows): (&&str, &Vec<&Score>)| Probe {
                 sample: images.get_index_of(image).unwrap_or(0),
@@ -153,6 +149,12 @@ fn named_in(row: &Score) -> &Name {
     }
 }
 
+/// One split's gallery.
+struct Gallery<'a> {
+    images: &'a [usize],
+    people: HashSet<usize>,
+}
+
 /// From a table's names to a run's samples and people.
 struct Lookup<'a> {
     base: &'a Gathered,
@@ -199,7 +201,8 @@ impl<'a> Lookup<'a> {
             &expected,
         )?;
 
-        let mut galleries = HashMap::new();
+        let mut galleries = Vec::new();
+        let mut gallery_of = HashMap::new();
         for split in self
             .base
             .splits
@@ -207,17 +210,21 @@ impl<'a> Lookup<'a> {
             .flatten()
             .filter(|split| split.repeat == repeat)
         {
-            galleries.extend(
+            gallery_of.extend(
                 split
                     .probes()
                     .into_iter()
-                    .map(|probe| (probe, split.gallery())),
+                    .map(|probe| (probe, galleries.len())),
             );
+            let images = split.gallery();
+            let people = images.iter().map(|&image| samples[image].person).collect();
+            galleries.push(Gallery { images, people });
         }
         let mut said = HashMap::new();
         for (image, rows) in probes {
             let sample = self.images.find(image).unwrap_or(0);
-            let verdict = self.read_probe(sample, rows, galleries.get(&sample).copied())?;
+            let gallery = gallery_of.get(&sample).map(|&place| &galleries[place]);
+            let verdict = self.read_probe(sample, rows, gallery)?;
             if said.insert(sample, verdict).is_some() {
                 return Err(format!(
                     "line {} spells an earlier probe in another way",
@@ -228,22 +235,16 @@ impl<'a> Lookup<'a> {
         Ok(said)
     }
 
-    /// `gallery` has the images that this probe may be matched against, if they are known.
+    /// `gallery` is what this probe may be matched against, if that is known.
     fn read_probe(
         &self,
         sample: usize,
         rows: &[&Score],
-        gallery: Option<&[usize]>,
+        gallery: Option<&Gallery<'_>>,
     ) -> Result<Said, String> {
         let data = &self.base.run.data;
         let subject = data.samples[sample].person;
-        let enrolled: Option<BTreeSet<usize>> = gallery.map(|images| {
-            images
-                .iter()
-                .map(|&image| data.samples[image].person)
-                .collect()
-        });
-        let mut earlier = HashMap::new();
+        let mut earlier = HashMap::with_capacity(rows.len());
         let mut distances = BTreeMap::new();
         let mut predicted = None;
         for row in rows {
@@ -255,11 +256,9 @@ impl<'a> Lookup<'a> {
                 ));
             }
             let named = named_in(row);
-            let person = self.person(named).filter(|person| {
-                enrolled
-                    .as_ref()
-                    .is_none_or(|enrolled| enrolled.contains(person))
-            });
+            let person = self
+                .person(named)
+                .filter(|person| gallery.is_none_or(|gallery| gallery.people.contains(person)));
             let mut entry = None;
             match (&row.verdict, person) {
                 (Verdict::Predicted(_), _)
@@ -280,7 +279,8 @@ impl<'a> Lookup<'a> {
                         .and_then(|image| self.images.find(image));
                     let is_foreign = |image: &usize| {
                         data.samples[*image].person == person
-                            && gallery.is_some_and(|images| images.binary_search(image).is_err())
+                            && gallery
+                                .is_some_and(|gallery| gallery.images.binary_search(image).is_err())
                     };
                     if let Some(image) = image.filter(is_foreign) {
                         return fail(format!(

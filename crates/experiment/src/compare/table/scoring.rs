@@ -1,9 +1,8 @@
 //! Ranks and curves from what another program said of some probes.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use eval::Ranker;
-use itertools::Itertools;
 
 use crate::compare::gathered::Probe;
 use crate::{Cell, Curve, DataSummary, Histogram};
@@ -35,18 +34,23 @@ impl Said {
     }
 }
 
-/// The places of some distances in their order. Ranks and curves depend on nothing else, and single
-/// precision would make ties of distances that differ.
-struct Order(Vec<f64>);
-
-impl Order {
-    fn place(&self, distance: f64) -> f32 {
-        if distance == f64::INFINITY {
-            f32::INFINITY
-        } else {
-            self.0.partition_point(|&other| other < distance) as f32
+/// The place of each of the `distances` in their order. Ranks and curves depend on nothing else, and
+/// single precision would make ties of distances that differ.
+fn places(distances: impl Iterator<Item = f64>) -> Vec<f32> {
+    let mut sorted: Vec<(f64, usize)> = distances.zip(0..).collect();
+    sorted.sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let mut places = vec![f32::INFINITY; sorted.len()];
+    let mut nearer = 0;
+    for tie in sorted.chunk_by(|a, b| a.0 == b.0) {
+        for &(_, index) in tie
+            .iter()
+            .filter(|(distance, _)| *distance != f64::INFINITY)
+        {
+            places[index] = nearer as f32;
         }
+        nearer += tie.len();
     }
+    places
 }
 
 /// The answers and curves of one probe set. `said` has every one of the `probes`.
@@ -60,18 +64,14 @@ pub(super) fn cell(
             .iter()
             .flat_map(|probe| said[&probe.sample].distances())
     };
-    let order = Order(
-        all()
-            .map(|(_, distance)| distance)
-            .sorted_unstable_by(f64::total_cmp)
-            .collect(),
-    );
-    let gallery: BTreeSet<usize> = all().map(|(person, _)| person).collect();
+    let places = places(all().map(|(_, distance)| distance));
+    let gallery: HashSet<usize> = all().map(|(person, _)| person).collect();
     let first_stand_in = data.images().count();
     let last_rank = data.people.len() + 1;
 
     let mut cell = Cell::default();
     let mut nearest_distances = Vec::new();
+    let mut later_places = &places[..];
     for probe in probes {
         let subject = data.samples[probe.sample].person;
         let (nearest, rank) = match &said[&probe.sample] {
@@ -88,11 +88,10 @@ pub(super) fn cell(
                     );
                     return Err(format!("the probe {name} {state} score for its own person"));
                 }
-                let (people, places): (Vec<usize>, Vec<f32>) = distances
-                    .iter()
-                    .map(|(&person, &distance)| (person, order.place(distance)))
-                    .unzip();
-                let ranked = Ranker::new(&people).rank(&places, subject);
+                let people: Vec<usize> = distances.keys().copied().collect();
+                let own_places;
+                (own_places, later_places) = later_places.split_at(people.len());
+                let ranked = Ranker::new(&people).rank(own_places, subject);
                 nearest_distances.push(ranked.nearest.map_or(f32::INFINITY, |(_, place)| place));
                 (
                     ranked.nearest.map(|(entry, _)| people[entry]),
@@ -114,24 +113,20 @@ pub(super) fn cell(
     }
 
     let [mut genuine, mut impostors] = [Vec::new(), Vec::new()];
+    let [mut genuine_places, mut impostor_places] = [Vec::new(), Vec::new()];
+    let mut places = places.into_iter();
     for probe in probes {
-        for (person, distance) in said[&probe.sample].distances() {
-            let is_genuine = person == data.samples[probe.sample].person;
-            if is_genuine {
-                &mut genuine
+        for ((person, distance), place) in said[&probe.sample].distances().zip(&mut places) {
+            if person == data.samples[probe.sample].person {
+                genuine.push(distance);
+                genuine_places.push(place);
             } else {
-                &mut impostors
+                impostors.push(distance);
+                impostor_places.push(place);
             }
-            .push(distance);
         }
     }
-    let places = |distances: &[f64]| {
-        distances
-            .iter()
-            .map(|&distance| order.place(distance))
-            .collect_vec()
-    };
-    let curve = Curve::between(&places(&genuine), places(&impostors));
+    let curve = Curve::between(&genuine_places, impostor_places);
     if curve
         .as_ref()
         .is_some_and(|curve| is_upside_down(curve, genuine.len()))
