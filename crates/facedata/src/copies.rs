@@ -32,7 +32,7 @@ const OUTLINE_SIDE: usize = 8;
 const OUTLINE_STEPS: f32 = 40.0;
 /// Copies' outlines differ by at most this many steps in all, and their balances by half as many.
 const MOST_GAP: u32 = 8 * (OUTLINE_SIDE * OUTLINE_SIDE) as u32;
-/// An image is compared in full with this many others at most: those of the nearest outlines.
+/// An image, and then its mirror image, is compared in full with this many others at most.
 const CANDIDATES: usize = 4;
 
 /// What is kept of a picture in order to find its copies.
@@ -167,30 +167,13 @@ fn near_copies(mut images: Vec<(usize, &Likeness)>) -> Vec<(usize, usize)> {
         let first =
             balances.partition_point(|&other| other < balances[place] - MOST_GAP as i32 / 2);
         let (index, likeness) = images[place];
-        let views = [likeness.outline, likeness.outline.mirrored()];
-        let mut candidates = Vec::new();
-        for (other, outline) in (first..).zip(&outlines[first..place]) {
-            for (is_mirrored, view) in [false, true].into_iter().zip(&views) {
-                let gap = outline.gap(view);
-                if gap <= MOST_GAP {
-                    candidates.push((gap, other, is_mirrored));
-                }
-            }
-        }
-        if candidates.len() > CANDIDATES {
-            candidates.select_nth_unstable(CANDIDATES);
-            candidates.truncate(CANDIDATES);
-        }
         let mut pairs = Vec::new();
-        for (_, other, is_mirrored) in candidates {
-            let (other_index, other) = images[other];
-            let view = if is_mirrored {
-                &likeness.mirrored()
-            } else {
-                likeness
-            };
-            if view.is_copy_of(other) {
-                pairs.push((index, other_index));
+        for view in [likeness, &likeness.mirrored()] {
+            for other in nearest(&view.outline, &outlines[first..place]) {
+                let (other_index, other) = images[first + other];
+                if view.is_copy_of(other) {
+                    pairs.push((index, other_index));
+                }
             }
         }
         pairs
@@ -199,6 +182,17 @@ fn near_copies(mut images: Vec<(usize, &Likeness)>) -> Vec<(usize, usize)> {
         .into_par_iter()
         .flat_map_iter(copies_of)
         .collect()
+}
+
+/// The places of the few `others` that are nearest to `outline`, and near enough to be its copies'.
+fn nearest(outline: &Outline, others: &[Outline]) -> impl Iterator<Item = usize> {
+    let gaps = others.iter().map(|other| outline.gap(other)).zip(0..);
+    let mut candidates: Vec<(u32, usize)> = gaps.filter(|&(gap, _)| gap <= MOST_GAP).collect();
+    if candidates.len() > CANDIDATES {
+        candidates.select_nth_unstable(CANDIDATES);
+        candidates.truncate(CANDIDATES);
+    }
+    candidates.into_iter().map(|(_, place)| place)
 }
 
 impl Likeness {

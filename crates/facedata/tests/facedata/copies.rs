@@ -24,9 +24,10 @@ fn grouped(images: &[GrayImage], kind: Kind) -> Vec<u64> {
 #[test]
 fn frames_and_resaved_resized_or_mirrored_copies_join_their_original_and_nothing_else() {
     let mut random = Xoshiro256PlusPlus::seed_from_u64(1);
-    // Each of these shots has another light.
+    // Each of these shots has another light. A generated face is so symmetric that its shots with
+    // light from the left and from the right are mirror images, so each person has one of those.
     let shots: Vec<GrayImage> = (0..FACES.people)
-        .flat_map(|person| [0, 5, 6].map(|shot| FACES.photograph(person, shot).0))
+        .flat_map(|person| [0, 5 + person % 2].map(|shot| FACES.photograph(person, shot).0))
         .collect();
     let mut images = shots.clone();
     for shot in &shots {
