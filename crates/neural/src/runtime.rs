@@ -2,13 +2,15 @@
 
 mod graph;
 mod layers;
+mod spares;
 mod stages;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rten::{RunOptions, ThreadPool, Value};
 use rten_onnx::onnx::ModelProto;
 
+use self::spares::Spares;
 use self::stages::{Stage, Values, on_own_thread};
 use crate::Error;
 use crate::file::NetworkFile;
@@ -22,6 +24,8 @@ pub(crate) struct Network {
     scales_its_input: bool,
     /// The runtime's own. There are as many as the caller's pool has, so that one image can use every core.
     threads: Arc<ThreadPool>,
+    /// What finished runs have left. Runs that go on at once take one each.
+    spares: Mutex<Vec<Spares>>,
 }
 
 impl Network {
@@ -51,11 +55,16 @@ impl Network {
             first_output,
             scales_its_input,
             threads: Arc::new(ThreadPool::with_num_threads(rayon::current_num_threads())),
+            spares: Mutex::default(),
         })
     }
 
     pub(crate) fn file(&self) -> &NetworkFile {
         &self.file
+    }
+
+    fn spares(&self) -> MutexGuard<'_, Vec<Spares>> {
+        self.spares.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Whether its first step shifts or scales the pixels.
@@ -75,10 +84,11 @@ impl Network {
             let image = layers::tensor(width as usize, height as usize, 3, levels);
             let mut values = Values::from([(self.input.as_str(), image.into())]);
             let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
-            let mut room = Vec::new();
+            let mut spares = self.spares().pop().unwrap_or_default();
             for stage in &self.stages {
-                stage.run(&mut values, &mut room, &options)?;
+                stage.run(&mut values, &mut spares, &options)?;
             }
+            self.spares().push(spares);
             let wanted = if outputs.is_empty() {
                 std::slice::from_ref(&self.first_output)
             } else {

@@ -2,8 +2,8 @@
 //!
 //! The runtime keeps each channel as a plane, and passes over the image once more for each bias,
 //! normalisation and activation. With the channels of a pixel side by side, a vector holds
-//! neighbouring channels, and a convolution finishes each value before it stores it. That is about
-//! twice as fast. The runtime sees such a tensor as planes with other strides.
+//! neighbouring channels, and a convolution finishes each value while it is in the cache.
+//! The runtime sees such a tensor as planes with other strides.
 
 mod dense;
 mod depthwise;
@@ -17,6 +17,7 @@ use rten_tensor::prelude::*;
 use self::dense::Dense;
 use self::depthwise::Depthwise;
 use self::filters::Filters;
+use super::spares::Spares;
 
 /// Multiply-adds that are worth a task of their own.
 const TASK_WORK: usize = 1 << 20;
@@ -48,18 +49,13 @@ struct Output {
 }
 
 impl Output {
-    /// Its values are whatever `room` held, so a layer must write every one.
-    fn in_room(mut room: Vec<f32>, width: usize, height: usize, channels: usize) -> Self {
-        let count = width * height * channels;
-        if room.capacity() < count {
-            room = vec![0.0; count];
-        }
-        room.resize(count, 0.0);
+    /// Its values are whatever the memory held, so a layer must write every one.
+    fn in_spare(spares: &mut Spares, width: usize, height: usize, channels: usize) -> Self {
         Self {
             width,
             height,
             channels,
-            values: room,
+            values: spares.take(width * height * channels),
         }
     }
 }
@@ -117,8 +113,11 @@ impl Layer {
         })
     }
 
-    /// The output takes over `room`, which spares finding and clearing fresh memory.
-    pub(super) fn apply(&self, image: &Tensor, room: Vec<f32>) -> Result<Tensor, &'static str> {
+    pub(super) fn apply(
+        &self,
+        image: &Tensor,
+        spares: &mut Spares,
+    ) -> Result<Tensor, &'static str> {
         let &[1, channels @ (1..), height @ (1..), width @ (1..)] = image.shape() else {
             return Err("a layer's input is not one image");
         };
@@ -130,9 +129,9 @@ impl Layer {
             channels,
         };
         let output = match &self.operation {
-            Operation::Dense(dense) => dense.apply(pixels, room),
-            Operation::Depthwise(depthwise) => depthwise.apply(pixels, room),
-            Operation::Pooling => pooling::apply(pixels, room),
+            Operation::Dense(dense) => dense.apply(pixels, spares),
+            Operation::Depthwise(depthwise) => depthwise.apply(pixels, spares),
+            Operation::Pooling => pooling::apply(pixels, spares),
         };
         let output = output.ok_or("a layer does not fit its input")?;
         Ok(tensor(

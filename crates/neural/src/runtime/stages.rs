@@ -10,6 +10,7 @@ use rten_onnx::onnx::{
 };
 
 use super::layers::Layer;
+use super::spares::Spares;
 
 /// Smaller tensors are not worth handing over apart.
 const LARGE_BYTES: usize = 1 << 16;
@@ -174,11 +175,11 @@ impl Stage {
         )))
     }
 
-    /// Adds its outputs to the `values`. Of those that are spent, one leaves its memory as `room`.
+    /// Adds its outputs to the `values`. Those that are spent leave their memory to the `spares`.
     pub(super) fn run<'a>(
         &'a self,
         values: &mut Values<'a>,
-        room: &mut Vec<f32>,
+        spares: &mut Spares,
         options: &RunOptions,
     ) -> Result<(), String> {
         let inputs = self.inputs.iter().map(|name| {
@@ -202,13 +203,13 @@ impl Stage {
                 })?
             }
             (Work::Layer(layer), [Value::FloatTensor(image)]) => {
-                vec![layer.apply(image, std::mem::take(room))?.into()]
+                vec![layer.apply(image, spares)?.into()]
             }
             _ => return Err("a layer's input is not of floats".into()),
         };
         for name in &self.spent {
             if let Some(Value::FloatTensor(tensor)) = values.remove(name.as_str()) {
-                *room = tensor.into_non_contiguous_data();
+                spares.give(tensor.into_non_contiguous_data());
             }
         }
         values.extend(self.outputs.iter().map(String::as_str).zip(outputs));

@@ -4,7 +4,7 @@ use kernels::{Measure, Panels, vectorized};
 use rayon::prelude::*;
 
 use super::filters::{Filters, activated};
-use super::{Output, Pixels, TASK_WORK};
+use super::{Output, Pixels, Spares, TASK_WORK};
 
 /// Pixels that meet a block of filters while that is in the cache. It is a whole number of tiles.
 const BLOCK_PIXELS: usize = 102;
@@ -43,12 +43,12 @@ impl Dense {
         }
     }
 
-    pub(super) fn apply(&self, input: Pixels<'_>, room: Vec<f32>) -> Option<Output> {
+    pub(super) fn apply(&self, input: Pixels<'_>, spares: &mut Spares) -> Option<Output> {
         let depth = self.weights.width();
         (depth == self.side * self.side * input.channels).then_some(())?;
         let channels = self.weights.count();
         let [width, height] = [input.width, input.height].map(|side| side.div_ceil(self.stride));
-        let mut output = Output::in_room(room, width, height, channels);
+        let mut output = Output::in_spare(spares, width, height, channels);
         if self.side == 1 {
             let blocks = output.values.par_chunks_mut(BLOCK_PIXELS * channels);
             blocks

@@ -4,7 +4,7 @@ use kernels::vectorized;
 use rayon::prelude::*;
 
 use super::filters::{Filters, activated};
-use super::{Output, Pixels, TASK_WORK};
+use super::{Output, Pixels, Spares, TASK_WORK};
 
 /// What a window and its channel's finish cost, in the multiply-adds of a dense layer.
 const WINDOW_WORK: usize = 32;
@@ -29,11 +29,11 @@ impl Depthwise {
         }
     }
 
-    pub(super) fn apply(&self, input: Pixels<'_>, room: Vec<f32>) -> Option<Output> {
+    pub(super) fn apply(&self, input: Pixels<'_>, spares: &mut Spares) -> Option<Output> {
         let channels = self.biases.len();
         (channels == input.channels).then_some(())?;
         let [width, height] = [input.width, input.height].map(|side| side.div_ceil(self.stride));
-        let mut output = Output::in_room(room, width, height, channels);
+        let mut output = Output::in_spare(spares, width, height, channels);
         let border = vec![0.0; input.width * channels];
         let rows = output.values.par_chunks_mut(width * channels).enumerate();
         rows.with_min_len(TASK_WORK / (WINDOW_WORK * width * channels))

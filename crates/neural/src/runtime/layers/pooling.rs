@@ -3,7 +3,7 @@
 use kernels::vectorized;
 use rten_onnx::onnx::NodeProto;
 
-use super::{Output, Pixels};
+use super::{Output, Pixels, Spares};
 use crate::runtime::graph::{attribute, has_no_automatic_border, is, list};
 
 /// Whether the node is such a pooling, which leaves out a last odd row or column.
@@ -18,10 +18,10 @@ pub(super) fn halves(node: &NodeProto) -> bool {
         && attribute(node, "ceil_mode").is_none_or(|mode| mode == 0)
 }
 
-pub(super) fn apply(input: Pixels<'_>, room: Vec<f32>) -> Option<Output> {
+pub(super) fn apply(input: Pixels<'_>, spares: &mut Spares) -> Option<Output> {
     (input.width >= 2 && input.height >= 2).then_some(())?;
     let channels = input.channels;
-    let mut output = Output::in_room(room, input.width / 2, input.height / 2, channels);
+    let mut output = Output::in_spare(spares, input.width / 2, input.height / 2, channels);
     let length = input.width * channels;
     let rows = output.values.chunks_exact_mut(output.width * channels);
     for (output, both) in rows.zip(input.values.chunks_exact(2 * length)) {

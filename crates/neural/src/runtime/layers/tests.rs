@@ -7,7 +7,7 @@ use rten_onnx::onnx::{
 use rten_tensor::Tensor;
 use rten_tensor::prelude::*;
 
-use super::Layer;
+use super::{Layer, Spares};
 
 /// Values from -1 to 1 in no order.
 fn scattered(count: usize, seed: usize) -> Vec<f32> {
@@ -95,7 +95,9 @@ fn assert_equals_the_runtime(graph: GraphProto, channels: usize, least_side: usi
     for [height, width] in [[1, 1], [1, 2], [2, 1], [2, 3], [5, 4], [7, 7], [12, 35]] {
         let shape = [1, channels, height.max(least_side), width.max(least_side)];
         let image = Tensor::from_data(&shape, scattered(shape.iter().product(), 0));
-        let found = layer.apply(&image, vec![f32::NAN; 999]).unwrap();
+        let mut spares = Spares::default();
+        spares.give(vec![f32::NAN; 999]);
+        let found = layer.apply(&image, &mut spares).unwrap();
         let expected = model.run_one(image.into(), None).unwrap();
         let expected: Tensor = expected.try_into().unwrap();
         assert_eq!(found.shape(), expected.shape());
@@ -150,6 +152,6 @@ fn an_input_of_other_channels_is_an_error() {
     let image = Tensor::zeros(&[1, 5, 4, 4]);
     for (shape, groups) in [([8, 4, 1, 1], 1), ([8, 3, 3, 3], 1), ([8, 1, 3, 3], 8)] {
         let layer = Layer::at(&convolution(shape, groups, 1), 0).unwrap();
-        assert!(layer.apply(&image, Vec::new()).is_err());
+        assert!(layer.apply(&image, &mut Spares::default()).is_err());
     }
 }
