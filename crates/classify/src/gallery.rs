@@ -123,11 +123,11 @@ impl Checked {
 
 /// So many values from the `first` on, of each row of this `width`.
 fn part_of_each(values: &[f32], width: usize, first: usize, length: usize) -> Vec<f32> {
-    values
-        .chunks_exact(width)
-        .flat_map(|row| &row[first..first + length])
-        .copied()
-        .collect()
+    let mut parts = Vec::with_capacity(values.len() / width * length);
+    for row in values.chunks_exact(width) {
+        parts.extend_from_slice(&row[first..first + length]);
+    }
+    parts
 }
 
 /// 0 for a zero row, and NaN for a row whose distances could overflow.
