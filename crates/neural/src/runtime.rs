@@ -80,36 +80,33 @@ impl Network {
         levels: Vec<f32>,
         outputs: &[String],
     ) -> Result<Vec<Vec<f32>>, Error> {
-        let run = || -> Result<_, String> {
-            let image = layers::tensor(width as usize, height as usize, 3, levels);
-            let mut values = Values::from([(self.input.as_str(), image.into())]);
-            let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
-            let mut spares = self.spares().pop().unwrap_or_default();
-            for stage in &self.stages {
-                stage.run(&mut values, &mut spares, &options)?;
-            }
-            self.spares().push(spares);
-            let wanted = if outputs.is_empty() {
-                std::slice::from_ref(&self.first_output)
-            } else {
-                outputs
-            };
-            let take = |name: &String| {
-                floats(
-                    values
-                        .remove(name.as_str())
-                        .ok_or(format!("it has no output `{name}`"))?,
-                )
-            };
-            wanted.iter().map(take).collect()
+        let unsuitable = |problem: String| self.file.unsuitable(problem);
+        let image = layers::tensor(width as usize, height as usize, 3, levels);
+        let mut values = Values::from([(self.input.as_str(), image.into())]);
+        let options = RunOptions::default().with_thread_pool(Some(self.threads.clone()));
+        let mut spares = self.spares().pop().unwrap_or_default();
+        for stage in &self.stages {
+            stage
+                .run(&mut values, &mut spares, &options)
+                .map_err(unsuitable)?;
+        }
+        self.spares().push(spares);
+        let wanted = if outputs.is_empty() {
+            std::slice::from_ref(&self.first_output)
+        } else {
+            outputs
         };
-        run().map_err(|problem| self.file.unsuitable(problem))
+        wanted
+            .iter()
+            .map(|name| take_floats(&mut values, name).map_err(unsuitable))
+            .collect()
     }
 }
 
-fn floats(value: Value) -> Result<Vec<f32>, String> {
-    match value {
-        Value::FloatTensor(tensor) => Ok(tensor.into_data()),
-        _ => Err("its output is not of floats".into()),
+fn take_floats(values: &mut Values<'_>, name: &str) -> Result<Vec<f32>, String> {
+    match values.remove(name) {
+        Some(Value::FloatTensor(tensor)) => Ok(tensor.into_data()),
+        Some(_) => Err("its output is not of floats".into()),
+        None => Err(format!("it has no output `{name}`")),
     }
 }

@@ -3,40 +3,34 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use rten_onnx::onnx::{DataType, Dimension, GraphProto, NodeProto, TensorProto};
+use rten_onnx::onnx::{AttributeProto, DataType, Dimension, GraphProto, NodeProto, TensorProto};
 
 pub(super) fn is(node: &NodeProto, kinds: &[&str]) -> bool {
     kinds.contains(&node.op_type.as_deref().unwrap_or_default())
 }
 
-pub(super) fn attribute(node: &NodeProto, name: &str) -> Option<i64> {
-    node.attribute
-        .iter()
-        .find(|attribute| attribute.name.as_deref() == Some(name))?
-        .i
+pub(super) fn attribute<'a>(node: &'a NodeProto, name: &str) -> Option<&'a AttributeProto> {
+    let mut attributes = node.attribute.iter();
+    attributes.find(|attribute| attribute.name.as_deref() == Some(name))
+}
+
+pub(super) fn integer(node: &NodeProto, name: &str) -> Option<i64> {
+    attribute(node, name)?.i
 }
 
 pub(super) fn list<'a>(node: &'a NodeProto, name: &str) -> Option<&'a [i64]> {
-    let mut attributes = node.attribute.iter();
-    Some(
-        &attributes
-            .find(|attribute| attribute.name.as_deref() == Some(name))?
-            .ints,
-    )
+    Some(&attribute(node, name)?.ints)
 }
 
 /// Whether a convolution or a pooling has just the border that its `pads` state.
 pub(super) fn has_no_automatic_border(node: &NodeProto) -> bool {
-    node.attribute.iter().all(|attribute| {
-        attribute.name.as_deref() != Some("auto_pad") || attribute.s.as_deref() == Some("NOTSET")
-    })
+    attribute(node, "auto_pad").is_none_or(|border| border.s.as_deref() == Some("NOTSET"))
 }
 
 /// Unpacks weights that are stored in 8-bit blocks, and takes out what only training needs.
 pub(super) fn simplify(graph: &mut GraphProto) -> Result<(), &'static str> {
     let is_packed = |node: &mut NodeProto| {
-        is(node, &["DequantizeLinear"])
-            && attribute(node, "block_size").is_some_and(|size| size > 0)
+        is(node, &["DequantizeLinear"]) && integer(node, "block_size").is_some_and(|size| size > 0)
     };
     for node in graph.node.extract_if(.., is_packed) {
         let weights = unpacked(&node, &graph.initializer)
@@ -129,8 +123,8 @@ fn unpacked(node: &NodeProto, constants: &[TensorProto]) -> Option<TensorProto> 
     let scales = values(input(1)?)?;
     let zeros = input(2).map_or(Some(vec![0.0; scales.len()]), values)?;
 
-    let block = usize::try_from(attribute(node, "block_size")?).ok()?;
-    let axis = attribute(node, "axis")
+    let block = usize::try_from(integer(node, "block_size")?).ok()?;
+    let axis = integer(node, "axis")
         .unwrap_or(1)
         .checked_rem_euclid(packed.dims.len() as i64)? as usize;
     let length = usize::try_from(packed.dims[axis]).ok()?;
@@ -271,8 +265,6 @@ pub(super) fn starts_with_arithmetic(graph: &GraphProto) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use rten_onnx::onnx::AttributeProto;
-
     use super::*;
 
     #[test]

@@ -2,7 +2,7 @@
 
 use rten_onnx::onnx::{GraphProto, NodeProto};
 
-use crate::runtime::graph::{attribute, has_no_automatic_border, is, list, values};
+use crate::runtime::graph::{attribute, has_no_automatic_border, integer, is, list, values};
 
 /// The runtime is as fast on a dense 3 x 3 convolution of more channels than a colour image has.
 const MOST_WINDOW_CHANNELS: i64 = 4;
@@ -52,7 +52,7 @@ impl Filters {
             Some([2, 2]) => 2,
             _ => return None,
         };
-        let groups = attribute(node, "group").unwrap_or(1);
+        let groups = integer(node, "group").unwrap_or(1);
         let (shape, weights) = constant(graph, node, 1).filter(|(_, all)| !all.is_empty())?;
         let (is_depthwise, side) = match (shape, list(node, "pads").unwrap_or(&[0; 4])) {
             (&[_, _, 1, 1], [0, 0, 0, 0]) if groups == 1 && stride == 1 => (false, 1),
@@ -92,11 +92,9 @@ impl Filters {
             Some(constant(graph, node, place)?.1).filter(|values| values.len() == self.biases.len())
         };
         let [scales, shifts, means, variances] = [part(1)?, part(2)?, part(3)?, part(4)?];
-        let stated = node
-            .attribute
-            .iter()
-            .find(|attribute| attribute.name.as_deref() == Some("epsilon"));
-        let epsilon = stated.and_then(|attribute| attribute.f).unwrap_or(1e-5);
+        let epsilon = attribute(node, "epsilon")
+            .and_then(|stated| stated.f)
+            .unwrap_or(1e-5);
         let depth = self.depth();
         let filters = self.weights.chunks_exact_mut(depth).zip(&mut self.biases);
         for (channel, (weights, bias)) in filters.enumerate() {

@@ -4,7 +4,7 @@ use kernels::vectorized;
 use rten_onnx::onnx::NodeProto;
 
 use super::{Output, Pixels, Spares};
-use crate::runtime::graph::{attribute, has_no_automatic_border, is, list};
+use crate::runtime::graph::{has_no_automatic_border, integer, is, list};
 
 /// Whether the node is such a pooling, which leaves out a last odd row or column.
 pub(super) fn halves(node: &NodeProto) -> bool {
@@ -15,7 +15,7 @@ pub(super) fn halves(node: &NodeProto) -> bool {
         && list(node, "strides") == Some(&[2, 2])
         && list(node, "pads").is_none_or(|pads| pads == [0; 4])
         && list(node, "dilations").is_none_or(|steps| steps == [1, 1])
-        && attribute(node, "ceil_mode").is_none_or(|mode| mode == 0)
+        && integer(node, "ceil_mode").is_none_or(|mode| mode == 0)
 }
 
 pub(super) fn apply(input: Pixels<'_>, spares: &mut Spares) -> Option<Output> {
